@@ -1,0 +1,45 @@
+# Functions that declare Tweeze's targets.
+
+# Everything that TableGen generates.
+add_custom_target(tweeze-headers)
+
+function(tweeze_set_compile_options target)
+  target_include_directories(${target} PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${target} SYSTEM PUBLIC
+    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-unused-parameter -ffunction-sections -fdata-sections
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+  add_dependencies(${target} tweeze-headers)
+endfunction()
+
+# add_tweeze_library(name source... [LINK_LIBS library...])
+function(add_tweeze_library name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  tweeze_set_compile_options(${name})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK_LIBS})
+endfunction()
+
+# add_tweeze_executable(name source... [LINK_LIBS library...])
+function(add_tweeze_executable name)
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  tweeze_set_compile_options(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
+endfunction()
+
+# tweeze_tablegen(target File.td [output "generator flags"]...)
+function(tweeze_tablegen target definitions)
+  set(LLVM_TARGET_DEFINITIONS ${definitions})
+  set(pairs ${ARGN})
+  while(pairs)
+    list(POP_FRONT pairs output flags)
+    separate_arguments(flags)
+    mlir_tablegen(${output} ${flags}
+      EXTRA_INCLUDES ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS})
+  endwhile()
+  add_public_tablegen_target(${target})
+  add_dependencies(tweeze-headers ${target})
+endfunction()

@@ -1,0 +1,1 @@
+configure_file(Version.h.in Version.h)

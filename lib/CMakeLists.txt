@@ -1,0 +1,2 @@
+add_subdirectory(JIT)
+add_subdirectory(Runtime)

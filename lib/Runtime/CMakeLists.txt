@@ -1,0 +1,12 @@
+# The runtime depends on no part of LLVM.
+add_tweeze_library(TweezeRuntime
+  CallScope.cpp
+  HostAllocator.cpp
+  Status.cpp
+  ThreadPool.cpp
+
+  LINK_LIBS
+  ${PTHREADPOOL_LIBRARY}
+  Threads::Threads
+)
+target_include_directories(TweezeRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
