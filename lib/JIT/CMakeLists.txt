@@ -1,4 +1,5 @@
 add_tweeze_library(TweezeJIT
+  Device.cpp
   Errors.cpp
   Signature.cpp
   Tensor.cpp

@@ -11,6 +11,7 @@
 #ifndef TWEEZE_JIT_EXECUTABLE_H
 #define TWEEZE_JIT_EXECUTABLE_H
 
+#include "tweeze/JIT/Device.h"
 #include "tweeze/JIT/Errors.h"
 #include "tweeze/JIT/Signature.h"
 #include "tweeze/JIT/Tensor.h"
@@ -29,8 +30,6 @@ namespace detail {
 struct EntryPoint;
 struct LoadedModule;
 } // namespace detail
-
-enum class Device : uint8_t { Cpu };
 
 struct CompileOptions {
   Device device = Device::Cpu;
