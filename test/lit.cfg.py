@@ -1,0 +1,50 @@
+"""The lit suite.
+
+A folder adds features and substitutions of its own in a lit.local.cfg.
+"""
+
+# lit defines `config`.
+# ruff: noqa: F821
+
+import os
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.tweeze_source_dir)
+build = Path(config.tweeze_build_dir)
+
+config.name = "Tweeze"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+# The LLVM that Tweeze was built on comes before any other that is installed.
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, config.environment["PATH"]]
+)
+config.environment.update(
+    (name, value)
+    for name, value in os.environ.items()
+    if name == "HOME" or name.startswith(("TWEEZE_", "CUDA_"))
+)
+
+
+def llvm_library(name: str) -> Path:
+    return Path(config.llvm_library_dir, f"lib{name}{config.shared_library_suffix}")
+
+
+substitutions = {
+    "%source_dir": source,
+    "%build_dir": build,
+    "%shlibext": config.shared_library_suffix,
+    "%cc": config.c_compiler,
+    "%cxx": config.cxx_compiler,
+    "%mlir_runner_utils": llvm_library("mlir_runner_utils"),
+    "%mlir_c_runner_utils": llvm_library("mlir_c_runner_utils"),
+    # It has NumPy. `make test` creates it.
+    "%python": source / ".venv" / "bin" / "python",
+}
+config.substitutions.extend((key, str(value)) for key, value in substitutions.items())
