@@ -1,6 +1,35 @@
 # Finds what Tweeze is built with and on.
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+string(CONCAT how_to_get_mlir
+  "On Debian, install libmlir-22-dev, mlir-22-tools and llvm-22-dev (`make` "
+  "does so). Elsewhere, set MLIR_DIR to the lib/cmake/mlir folder of an "
+  "LLVM 22 built with MLIR and LLVM_BUILD_LLVM_DYLIB=ON.")
+
+if(NOT MLIR_DIR AND NOT "$ENV{MLIR_DIR}" STREQUAL "")
+  set(MLIR_DIR $ENV{MLIR_DIR} CACHE PATH "The folder of MLIRConfig.cmake" FORCE)
+endif()
+# find_package would pass over a mistyped path and silently take another MLIR.
+if(MLIR_DIR AND NOT EXISTS ${MLIR_DIR}/MLIRConfig.cmake)
+  set(mlir_problem "MLIR_DIR is ${MLIR_DIR}, which holds no MLIRConfig.cmake")
+else()
+  find_package(MLIR CONFIG QUIET HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+  if(NOT MLIR_FOUND)
+    set(mlir_problem "Tweeze needs MLIR 22, and none was found")
+  elseif(NOT LLVM_VERSION_MAJOR EQUAL 22)
+    set(mlir_problem
+      "Tweeze needs MLIR 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")
+  elseif(NOT TARGET MLIR OR NOT TARGET LLVM)
+    set(mlir_problem "The MLIR in ${MLIR_DIR} lacks the shared libMLIR and libLLVM")
+  endif()
+endif()
+if(mlir_problem)
+  # So that the next run searches again.
+  unset(MLIR_DIR CACHE)
+  unset(LLVM_DIR CACHE)
+  message(FATAL_ERROR "${mlir_problem}. ${how_to_get_mlir}")
+endif()
+message(STATUS "Using MLIR ${LLVM_PACKAGE_VERSION} in ${MLIR_DIR}")
+
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
 include(TableGen)
 include(AddLLVM)
@@ -13,8 +42,14 @@ target_include_directories(TweezeUpstream SYSTEM
 target_link_libraries(TweezeUpstream INTERFACE MLIR LLVM)
 
 find_package(Threads REQUIRED)
-find_path(PTHREADPOOL_INCLUDE_DIR pthreadpool.h REQUIRED)
-find_library(PTHREADPOOL_LIBRARY pthreadpool REQUIRED)
+find_path(PTHREADPOOL_INCLUDE_DIR pthreadpool.h)
+find_library(PTHREADPOOL_LIBRARY pthreadpool)
+if(NOT PTHREADPOOL_INCLUDE_DIR OR NOT PTHREADPOOL_LIBRARY)
+  message(FATAL_ERROR
+    "Tweeze needs pthreadpool. On Debian, install libpthreadpool-dev (`make` "
+    "does so). Elsewhere, add the prefix that it is installed in to "
+    "CMAKE_PREFIX_PATH.")
+endif()
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

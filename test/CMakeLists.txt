@@ -7,4 +7,13 @@ foreach(tool FileCheck not split-file mlir-opt mlir-runner mlir-translate)
   endif()
 endforeach()
 
+# An LLVM built from source has llvm-lit, or none, and then .venv's serves.
+find_program(TWEEZE_LIT NAMES lit llvm-lit
+  PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+if(NOT TWEEZE_LIT)
+  set(TWEEZE_LIT ${PROJECT_SOURCE_DIR}/.venv/bin/lit)
+endif()
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK ${TWEEZE_LIT} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tweeze-lit SYMBOLIC)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
