@@ -10,3 +10,5 @@ add_tweeze_library(TweezeRuntime
   Threads::Threads
 )
 target_include_directories(TweezeRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
+
+add_subdirectory(Cuda)

@@ -1,0 +1,13 @@
+# Needs neither LLVM nor the CUDA toolkit; the driver is loaded at run time.
+add_tweeze_library(TweezeCudaRuntime
+  DeviceCall.cpp
+  Driver.cpp
+  ModuleCache.cpp
+  NvidiaGpu.cpp
+  SimulatedMemory.cpp
+  Simulator.cpp
+
+  LINK_LIBS
+  TweezeRuntime
+  ${CMAKE_DL_LIBS}
+)

@@ -1,0 +1,58 @@
+//===- Driver.cpp - The CUDA driver, bound at run time --------------------===//
+
+#include "Driver.h"
+
+#include <dlfcn.h>
+
+using namespace mlir::tweeze;
+using namespace mlir::tweeze::runtime::cuda;
+
+template <typename Function>
+static MaybeError bind(void *library, const char *symbol, Function &function) {
+  function = reinterpret_cast<Function>(dlsym(library, symbol));
+  if (function)
+    return std::nullopt;
+  return Error{FailureKind::Device,
+               std::string("the NVIDIA driver is too old: it lacks ") + symbol};
+}
+
+MaybeError Driver::load(const char *path, int ordinal) {
+  // Never closed: the driver's threads outlive its last context.
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return Error{FailureKind::Device,
+                 std::string("no NVIDIA driver was found (") + dlerror() + ")"};
+
+#define TWEEZE_BIND(name, suffix, ...)                                         \
+  if (MaybeError error = bind(library, #name suffix, symbols.name))            \
+    return error;
+  TWEEZE_DRIVER_FUNCTIONS(TWEEZE_BIND)
+#undef TWEEZE_BIND
+
+  int count = 0;
+  if (DriverResult result = symbols.cuInit(0); result != kErrorNoDevice) {
+    if (MaybeError error = check("cuInit", result))
+      return error;
+    if (MaybeError error = cuDeviceGetCount(&count))
+      return error;
+  }
+  if (count == 0)
+    return Error{FailureKind::Device, "the NVIDIA driver found no CUDA device"};
+  if (ordinal < 0 || ordinal >= count)
+    return Error{FailureKind::Device,
+                 "there is no CUDA device " + std::to_string(ordinal) +
+                     "; the driver found " + std::to_string(count)};
+  return std::nullopt;
+}
+
+MaybeError Driver::check(const char *function, DriverResult result) const {
+  if (result == kSuccess)
+    return std::nullopt;
+  const char *text = nullptr;
+  if (symbols.cuGetErrorString(result, &text) != kSuccess)
+    text = "unknown error";
+  return Error{result == kErrorOutOfMemory ? FailureKind::OutOfMemory
+                                           : FailureKind::Device,
+               std::string(function) + " failed: " + text + " (CUDA error " +
+                   std::to_string(result) + ")"};
+}
