@@ -18,3 +18,4 @@ function(add_tweeze_unittest name)
     PROPERTIES TIMEOUT 600)
 endfunction()
 
+add_subdirectory(Cuda)

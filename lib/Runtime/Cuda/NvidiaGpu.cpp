@@ -28,7 +28,7 @@ static Address toAddress(const void *pointer) {
 
 /// For the driver's pointers that hold a number.
 static void *toPointer(uintptr_t number) {
-  return reinterpret_cast<void *>(number); // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<void *>(number);
 }
 
 static MaybeError firstOf(MaybeError first, MaybeError second) {

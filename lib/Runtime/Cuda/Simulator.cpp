@@ -86,7 +86,6 @@ public:
     uint64_t address = memory.allocate(size);
     if (!address)
       return Error{FailureKind::OutOfMemory, "cuda-sim: out of memory"};
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never dereferenced.
     pointer = reinterpret_cast<void *>(address);
     return std::nullopt;
   }
@@ -208,7 +207,7 @@ public:
     if (data && access.isAligned())
       return data;
     fault = access;
-    std::longjmp(abandonLaunch, 1); // NOLINT(modernize-avoid-setjmp-longjmp)
+    std::longjmp(abandonLaunch, 1);
   }
 
 private:
@@ -228,7 +227,7 @@ private:
   /// Returns false on a fault. Nothing between here and `resolve` has a
   /// destructor, so jumping out is safe.
   bool runGrid(const SimulatedKernel &kernel, void **arguments) {
-    if (setjmp(abandonLaunch)) // NOLINT(modernize-avoid-setjmp-longjmp)
+    if (setjmp(abandonLaunch))
       return false;
     uint64_t numBlocks = getVolume(registers.gridSize);
     uint64_t numThreads = getVolume(registers.blockSize);
@@ -256,8 +255,8 @@ private:
   std::mutex mutex;
   SimulatedMemory memory;
   SimulatorCounters counters;
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): a fault must reproduce.
-  std::mt19937_64 random;
+  /// Seeded alike in every process, so that a fault reproduces.
+  std::mt19937_64 random; // NOLINT(bugprone-random-generator-seed)
 
   /// The launch in progress.
   ThreadRegisters registers;
