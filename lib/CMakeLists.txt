@@ -1,2 +1,3 @@
+add_subdirectory(IO)
 add_subdirectory(JIT)
 add_subdirectory(Runtime)

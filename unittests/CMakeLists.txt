@@ -19,3 +19,4 @@ function(add_tweeze_unittest name)
 endfunction()
 
 add_subdirectory(Cuda)
+add_subdirectory(IO)

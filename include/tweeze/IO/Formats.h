@@ -1,0 +1,36 @@
+//===- Formats.h - Tensors as JSON, .npy and text ---------------*- C++ -*-===//
+//
+// Private to Tweeze: this interface may change in any release. docs/tools.md
+// describes the formats.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TWEEZE_IO_FORMATS_H
+#define TWEEZE_IO_FORMATS_H
+
+#include "tweeze/JIT/Signature.h"
+#include "tweeze/JIT/Tensor.h"
+
+namespace mlir::tweeze::io {
+
+// A parser takes any bytes, and gives either a new contiguous tensor that
+// `spec` accepts or an error that says what is wrong and where.
+
+llvm::Expected<AnyTensor> parseJson(llvm::StringRef buffer,
+                                    const TensorSpec &spec);
+llvm::Expected<AnyTensor> parseNpy(llvm::StringRef buffer,
+                                   const TensorSpec &spec);
+llvm::Expected<AnyTensor> parseText(llvm::StringRef buffer,
+                                    const TensorSpec &spec);
+
+// A printer takes a contiguous host tensor. It fails, having printed nothing,
+// if the format would lose something.
+
+/// Prints one line. JSON holds every tensor.
+void printJson(const AnyTensor &tensor, llvm::raw_ostream &os);
+llvm::Error printNpy(const AnyTensor &tensor, llvm::raw_ostream &os);
+llvm::Error printText(const AnyTensor &tensor, llvm::raw_ostream &os);
+
+} // namespace mlir::tweeze::io
+
+#endif // TWEEZE_IO_FORMATS_H

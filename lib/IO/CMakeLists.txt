@@ -1,0 +1,14 @@
+# Private to Tweeze's tools and tests.
+add_tweeze_library(TweezeIO
+  Files.cpp
+  JsonParser.cpp
+  JsonPrinter.cpp
+  Npy.cpp
+  NpyHeader.cpp
+  Numbers.cpp
+  Support.cpp
+  Text.cpp
+
+  LINK_LIBS
+  TweezeJIT
+)

@@ -1,0 +1,223 @@
+//===- JsonParser.cpp - Nested JSON lists to a tensor ---------------------===//
+//
+// llvm::json would round every float to a double first, refuse NaN and
+// Infinity, replace broken escapes silently, and nest without limit. Here the
+// type leads the parse, so recursion goes no deeper than its rank.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tweeze/IO/Formats.h"
+
+#include "Support.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+using namespace llvm;
+using namespace mlir::tweeze;
+using namespace mlir::tweeze::io;
+
+namespace {
+class JsonParser {
+public:
+  JsonParser(StringRef text, const TensorSpec &spec)
+      : text(text), rest(text), spec(spec), builder(spec),
+        shape(spec.shape.size(), TensorSpec::kDynamic) {}
+
+  Expected<AnyTensor> parse();
+
+private:
+  Error parseList(size_t dim);
+  Error parseElement();
+  Error parseNumber();
+  Error parseComplex();
+  Expected<std::string> parseHexObject();
+  Expected<std::string> parseString();
+  Error parseEscape(std::string &string);
+  bool consumeCodeUnit(unsigned &unit);
+
+  void skipSpace() { rest = rest.ltrim(" \t\r\n"); }
+  /// Skips white space, and then `token` if it comes next.
+  bool consume(StringRef token) {
+    skipSpace();
+    return rest.consume_front(token);
+  }
+  StringRef peekWord() const {
+    return rest.take_front(rest.find_first_of(" \t\r\n,:[]{}\""));
+  }
+
+  Error failAt(StringRef place, const Twine &message) const;
+  Error expected(const Twine &what) const;
+
+  StringRef text;
+  StringRef rest;
+  const TensorSpec &spec;
+  TensorBuilder builder;
+  /// kDynamic until a list at that depth has ended.
+  SmallVector<int64_t, 4> shape;
+};
+} // namespace
+
+Error JsonParser::failAt(StringRef place, const Twine &message) const {
+  StringRef before = text.drop_back(place.size());
+  StringRef line = before.substr(before.rfind('\n') + 1);
+  size_t column = count_if(line, [](char c) { return (c & 0xC0) != 0x80; });
+  return fail("line " + Twine(before.count('\n') + 1) + ", column " +
+              Twine(column + 1) + ": " + message);
+}
+
+Error JsonParser::expected(const Twine &what) const {
+  std::string found =
+      rest.empty()
+          ? "the end of the input"
+          : quote(rest.take_front(std::max<size_t>(peekWord().size(), 1)));
+  return failAt(rest, "expected " + what + ", but found " + found);
+}
+
+Expected<AnyTensor> JsonParser::parse() {
+  if (Error error = parseList(0))
+    return std::move(error);
+  skipSpace();
+  if (!rest.empty())
+    return expected("the end of the input");
+  // An empty list says nothing of the extents inside it.
+  for (auto [extent, declared] : zip_equal(shape, spec.shape))
+    if (extent == TensorSpec::kDynamic)
+      extent = std::max<int64_t>(declared, 0);
+  return builder.finish(shape);
+}
+
+Error JsonParser::parseList(size_t dim) {
+  skipSpace();
+  if (dim == shape.size())
+    return parseElement();
+  StringRef start = rest;
+  if (!consume("["))
+    return expected("'[' for dimension " + Twine(dim) + " of " + spec.str());
+
+  int64_t extent = 0;
+  for (; !consume("]"); ++extent) {
+    if (extent > 0 && !consume(","))
+      return expected("',' or ']'");
+    if (Error error = parseList(dim + 1))
+      return error;
+  }
+  if (shape[dim] != TensorSpec::kDynamic && shape[dim] != extent)
+    return failAt(start, "this list has length " + Twine(extent) +
+                             ", but those before it have length " +
+                             Twine(shape[dim]));
+  shape[dim] = extent;
+  return Error::success();
+}
+
+Error JsonParser::parseElement() {
+  if (isComplex(spec.elementType))
+    return parseComplex();
+  if (spec.elementType != ElementType::String)
+    return parseNumber();
+  Expected<std::string> string =
+      consume("{") ? parseHexObject() : parseString();
+  if (!string)
+    return string.takeError();
+  builder.addString(*string);
+  return Error::success();
+}
+
+Error JsonParser::parseNumber() {
+  skipSpace();
+  StringRef word = peekWord();
+  if (word.empty())
+    return expected("an element of " + spec.str());
+  if (Error error = builder.addNumber(word))
+    return failAt(rest, toString(std::move(error)));
+  rest = rest.drop_front(word.size());
+  return Error::success();
+}
+
+Error JsonParser::parseComplex() {
+  StringRef form = "a complex number as [re, im]";
+  for (StringRef separator : {"[", ","}) {
+    if (!consume(separator))
+      return expected(form);
+    if (Error error = parseNumber())
+      return error;
+  }
+  return consume("]") ? Error::success() : expected(form);
+}
+
+/// Parses what follows the opening brace.
+Expected<std::string> JsonParser::parseHexObject() {
+  StringRef form = R"(bytes as {"hex": "..."})";
+  if (!consume("\"hex\"") || !consume(":") || !consume("\""))
+    return expected(form);
+  StringRef digits = rest.take_while(isHexDigit);
+  rest = rest.drop_front(digits.size());
+  if (digits.size() % 2 != 0 || !rest.consume_front("\""))
+    return expected("two hexadecimal digits a byte");
+  if (!consume("}"))
+    return expected(form);
+  return fromHex(digits);
+}
+
+Expected<std::string> JsonParser::parseString() {
+  StringRef start = rest;
+  if (!rest.consume_front("\""))
+    return expected("a string in double quotes for " + spec.str());
+  std::string string;
+  while (true) {
+    StringRef plain = rest.take_front(rest.find_first_of("\"\\\n"));
+    if (!isUtf8(plain))
+      return failAt(start, "this string is not valid UTF-8; save the file as "
+                           R"(UTF-8, or give the bytes as {"hex": "..."})");
+    string += plain;
+    rest = rest.drop_front(plain.size());
+    if (rest.consume_front("\""))
+      return string;
+    if (!rest.starts_with("\\"))
+      return failAt(start, "this string has no closing quote");
+    if (Error error = parseEscape(string))
+      return std::move(error);
+  }
+}
+
+bool JsonParser::consumeCodeUnit(unsigned &unit) {
+  StringRef digits = rest.substr(2, 4);
+  if (!rest.starts_with("\\u") || digits.size() != 4 ||
+      digits.getAsInteger(16, unit))
+    return false;
+  rest = rest.drop_front(6);
+  return true;
+}
+
+Error JsonParser::parseEscape(std::string &string) {
+  StringRef start = rest;
+  unsigned unit = 0;
+  if (!consumeCodeUnit(unit)) {
+    size_t index = rest.size() < 2 ? StringRef::npos
+                                   : StringRef("\"\\/bfnrt").find(rest[1]);
+    if (index == StringRef::npos)
+      return failAt(start, "invalid escape " + quote(rest.take_front(2)));
+    string += "\"\\/\b\f\n\r\t"[index];
+    rest = rest.drop_front(2);
+    return Error::success();
+  }
+
+  unsigned low = 0;
+  if (unit >> 10 == 0xD800 >> 10 && consumeCodeUnit(low) &&
+      low >> 10 == 0xDC00 >> 10)
+    unit = 0x10000 + ((unit & 0x3FF) << 10) + (low & 0x3FF);
+  char bytes[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
+  char *end = bytes;
+  if (!ConvertCodePointToUTF8(unit, end))
+    return failAt(start,
+                  quote(start.take_front(6)) + " is half of a surrogate pair");
+  string.append(bytes, end);
+  return Error::success();
+}
+
+Expected<AnyTensor> io::parseJson(StringRef buffer, const TensorSpec &spec) {
+  std::string storage;
+  Expected<StringRef> text = decodeText(buffer, storage);
+  if (!text)
+    return text.takeError();
+  return JsonParser(*text, spec).parse();
+}
