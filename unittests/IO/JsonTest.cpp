@@ -66,8 +66,8 @@ TEST(Json, PrintsTheShortestFloat) {
 }
 
 TEST(Json, SixteenBitFloatsRoundTrip) {
-  for (auto [type, infinity] :
-       {std::pair(Type::F16, 0x7C00), std::pair(Type::BF16, 0x7F80)}) {
+  for (auto [type, infinity] : {std::pair(Type::F16, uint16_t{0x7C00}),
+                                std::pair(Type::BF16, uint16_t{0x7F80})}) {
     for (uint16_t bits = 0; bits <= infinity; ++bits) {
       std::string json = show(Tensor::view(type, {}, &bits));
       ASSERT_EQ(getBits<uint16_t>(json, type), bits) << json;
