@@ -125,6 +125,9 @@ Error JsonParser::parseElement() {
 Error JsonParser::parseNumber() {
   skipSpace();
   StringRef word = peekWord();
+  if (rest.starts_with("\""))
+    return failAt(rest, "expected an element of " + spec.str() +
+                            ", but found a string");
   if (word.empty())
     return expected("an element of " + spec.str());
   if (Error error = builder.addNumber(word))

@@ -41,11 +41,23 @@ static SmallVector<StringRef> splitRow(StringRef line) {
   for (char separator : {';', '\t', ','}) {
     if (line.contains(separator)) {
       line.split(fields, separator);
+      if (fields.back().empty())
+        fields.pop_back();
       return fields;
     }
   }
   SplitString(line, fields);
   return fields;
+}
+
+/// The space tells a comment from a spreadsheet's "#N/A".
+static bool isComment(StringRef line) {
+  return line == "#" || line.starts_with("# ");
+}
+
+static StringRef unquote(StringRef field) {
+  StringRef inner = field;
+  return inner.consume_front("\"") && inner.consume_back("\"") ? inner : field;
 }
 
 /// Returns the number of rows and of columns.
@@ -56,13 +68,13 @@ static Expected<SmallVector<int64_t, 2>> addNumbers(ArrayRef<StringRef> lines,
   int64_t numRows = 0;
   int64_t numColumns = isMatrix ? std::max<int64_t>(spec.shape[1], 0) : 1;
   for (auto [index, untrimmed] : enumerate(lines)) {
-    StringRef line = untrimmed.split('#').first.trim();
-    if (line.empty())
+    StringRef line = untrimmed.trim();
+    if (line.empty() || isComment(line))
       continue;
     SmallVector<StringRef> fields =
         isMatrix ? splitRow(line) : SmallVector<StringRef>{line};
     for (StringRef field : fields)
-      if (Error error = builder.addNumber(field.trim()))
+      if (Error error = builder.addNumber(unquote(field.trim())))
         return withContext("line " + Twine(index + 1), std::move(error));
     auto length = static_cast<int64_t>(fields.size());
     if (numRows++ > 0 && length != numColumns)

@@ -42,6 +42,7 @@ TEST(Json, RefusesNumbersThatDoNotFit) {
     EXPECT_THAT(echo(json, type), failsWith("does not fit")) << json;
   EXPECT_THAT(echo("1.5", Type::I32), failsWith("expected an integer"));
   EXPECT_THAT(echo("NaN", Type::I32), failsWith("expected a number"));
+  EXPECT_THAT(echo(R"("1")", Type::I32), failsWith("found a string"));
   EXPECT_THAT(echo("2", Type::Bool), failsWith("expected true or false"));
 }
 

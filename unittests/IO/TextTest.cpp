@@ -36,15 +36,17 @@ TEST(Text, AScalarIsOneLine) {
 TEST(Text, ReadsNumbers) {
   EXPECT_EQ(show(parseText("# x\n+1.5\n\n -inf \n.5", kVector)),
             "[1.5, -Infinity, 0.5]");
-  for (const char *text : {"1 2\n3  4", "1, 2\r\n3,4\r\n", "1;2\n3;4",
-                           "1\t2\n3\t4", "1.000e+00 2.000e+00\n3 4\n"})
+  for (const char *text :
+       {"1 2\n3  4", "1, 2\r\n3,4\r\n", "1;2;\n3;4;", "\"1\",\"2\"\n3,4",
+        "1\t2\n3\t4", "1.000e+00 2.000e+00\n3 4\n"})
     EXPECT_EQ(show(parseText(text, kMatrix)), "[[1, 2], [3, 4]]") << text;
 }
 
 TEST(Text, RefusesWhatItCouldMisread) {
   EXPECT_EQ(show(parseText("1\n1,5\n", kVector)),
             "error: line 2: expected a number, but found '1,5'");
-  for (const char *text : {"1,5;2,5", "1,5\t2,5", "1,5 2,5", "1,,2", "1\t\t2"})
+  for (const char *text :
+       {"1,5;2,5", "1,5\t2,5", "1,5 2,5", "1,,2", "#N/A,2", "1\t\t2"})
     EXPECT_THAT(show(parseText(text, kMatrix)), failsWith("expected a number"))
         << text;
   EXPECT_THAT(show(parseText("1 2\n3\n", kMatrix)),
