@@ -1,0 +1,11 @@
+//===- TweezeOps.td - All of Tweeze's ops ------------------*- tablegen -*-===//
+
+#ifndef TWEEZE_DIALECT_IR_TWEEZEOPS_TD
+#define TWEEZE_DIALECT_IR_TWEEZEOPS_TD
+
+include "tweeze/Dialect/IR/IndexingOps.td"
+include "tweeze/Dialect/IR/InternalOps.td"
+include "tweeze/Dialect/IR/StorageOps.td"
+include "tweeze/Dialect/IR/StringOps.td"
+
+#endif // TWEEZE_DIALECT_IR_TWEEZEOPS_TD

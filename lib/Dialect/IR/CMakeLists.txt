@@ -1,0 +1,11 @@
+add_tweeze_library(TweezeDialect
+  Folding.cpp
+  IndexingOps.cpp
+  Shapes.cpp
+  StorageOps.cpp
+  StringOps.cpp
+  TweezeDialect.cpp
+
+  LINK_LIBS
+  TweezeUpstream
+)

@@ -1,0 +1,231 @@
+//===- IndexingOps.cpp - Ops that take index tuples -----------------------===//
+
+#include "Dialect/IR/Folding.h"
+#include "Dialect/IR/Shapes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+namespace {
+/// What decides whether indices are well-formed for a table.
+struct Indexing {
+  StringRef tableName;
+  ArrayRef<int64_t> table;
+  ArrayRef<int64_t> indices;
+  int64_t batchRank;
+  /// Settles a dynamic depth.
+  std::optional<int64_t> slicesRank;
+};
+} // namespace
+
+/// Applies G1, G2 and G5.
+static FailureOr<IndexingLayout> inferLayout(std::optional<Location> loc,
+                                             const Indexing &indexing) {
+  auto [name, table, indices, batchRank, slicesRank] = indexing;
+  auto tableRank = static_cast<int64_t>(table.size());
+  int64_t tupleRank = static_cast<int64_t>(indices.size()) - 1;
+  if (table.empty() || indices.empty())
+    return emitOptionalError(loc, table.empty() ? name : "indices",
+                             " has rank 0, but expected at least 1");
+  int64_t maxBatchRank = std::min(tableRank - 1, tupleRank);
+  if (batchRank < 0 || batchRank > maxBatchRank)
+    return emitOptionalError(loc, "batch_dims is ", batchRank,
+                             ", but expected 0 to ", maxBatchRank, " for ",
+                             name, " of rank ", tableRank,
+                             " and indices of rank ", tupleRank + 1);
+
+  int64_t maxDepth = tableRank - batchRank;
+  int64_t depth = indices.back();
+  if (ShapedType::isDynamic(depth)) {
+    if (!slicesRank)
+      return emitOptionalError(
+          loc,
+          "cannot infer a type when the last extent of indices is dynamic");
+    depth = tupleRank + maxDepth - *slicesRank;
+    if (depth < 0 || depth > maxDepth)
+      return emitOptionalError(loc, "the slices have rank ", *slicesRank,
+                               ", but expected ", tupleRank, " to ",
+                               tupleRank + maxDepth);
+  } else if (depth > maxDepth) {
+    return emitOptionalError(loc, "the last extent of indices is ", depth,
+                             ", but expected at most ", maxDepth, " for ", name,
+                             " of rank ", tableRank, " and batch_dims ",
+                             batchRank);
+  }
+
+  IndexingLayout layout{batchRank, depth, tupleRank};
+  if (failed(mergeShapes(loc, name, layout.getBatch(table),
+                         "the batch of indices", layout.getBatch(indices))))
+    return failure();
+  return layout;
+}
+
+/// Returns where a coordinate points, or nothing if it is out of bounds.
+static std::optional<int64_t>
+resolveCoordinate(int64_t coordinate, int64_t extent, OutOfBounds mode) {
+  if (ShapedType::isDynamic(extent) || extent == 0)
+    return std::nullopt;
+  if (mode == OutOfBounds::Clamp)
+    return std::clamp<int64_t>(coordinate, 0, extent - 1);
+  if (mode == OutOfBounds::Wrap && coordinate < 0)
+    coordinate += extent;
+  if (coordinate < 0 || coordinate >= extent)
+    return std::nullopt;
+  return coordinate;
+}
+
+/// Returns whether the shapes of a table and its indices may clash at run time.
+static bool canFailOnShapes(IndexingLayout layout, ArrayRef<int64_t> table,
+                            ArrayRef<int64_t> indices) {
+  return ShapedType::isDynamic(indices.back()) ||
+         !areSurelyEqual(layout.getBatch(table), layout.getBatch(indices));
+}
+
+/// Returns whether some tuple of `indices` may be a failure under `mode`.
+static bool canFailOnIndex(IndexingLayout layout, ArrayRef<int64_t> table,
+                           Value indices, OutOfBounds mode) {
+  if (mode == OutOfBounds::Zero || llvm::is_contained(getShape(indices), 0))
+    return false;
+  ArrayRef<int64_t> extents = layout.getIndexed(table);
+  if (mode == OutOfBounds::Clamp || extents.empty())
+    return llvm::any_of(extents, [](int64_t extent) { return extent <= 0; });
+
+  std::optional<SmallVector<int64_t>> coordinates =
+      getSmallIntegers(getConstantElements(indices));
+  if (!coordinates)
+    return true;
+  for (auto [i, coordinate] : llvm::enumerate(*coordinates))
+    if (!resolveCoordinate(coordinate, extents[i % extents.size()], mode))
+      return true;
+  return false;
+}
+
+//===----------------------------------------------------------------------===//
+// GatherNdOp
+//===----------------------------------------------------------------------===//
+
+static Indexing getIndexing(GatherNdOp::Adaptor op,
+                            std::optional<int64_t> resultRank) {
+  return {"params", getShape(op.getParams()), getShape(op.getIndices()),
+          static_cast<int64_t>(op.getBatchDims()), resultRank};
+}
+
+/// Applies G3.
+static FailureOr<RankedTensorType>
+inferGatherType(std::optional<Location> loc, GatherNdOp::Adaptor op,
+                std::optional<int64_t> resultRank) {
+  Indexing indexing = getIndexing(op, resultRank);
+  FailureOr<IndexingLayout> layout = inferLayout(loc, indexing);
+  if (failed(layout))
+    return failure();
+  return cast<RankedTensorType>(op.getParams().getType())
+      .clone(layout->getSlicesShape(indexing.table, indexing.indices));
+}
+
+static FailureOr<RankedTensorType> inferGatherType(std::optional<Location> loc,
+                                                   GatherNdOp op) {
+  return inferGatherType(loc, op, op.getType().getRank());
+}
+
+LogicalResult GatherNdOp::inferReturnTypes(MLIRContext *,
+                                           std::optional<Location> loc,
+                                           Adaptor adaptor,
+                                           SmallVectorImpl<Type> &types) {
+  FailureOr<RankedTensorType> type =
+      inferGatherType(loc, adaptor, /*resultRank=*/std::nullopt);
+  if (succeeded(type))
+    types.push_back(*type);
+  return type;
+}
+
+LogicalResult GatherNdOp::verify() {
+  FailureOr<RankedTensorType> inferred = inferGatherType(getLoc(), *this);
+  return failed(inferred) ? failure()
+                          : verifyResultType(getResult(), *inferred);
+}
+
+IndexingLayout GatherNdOp::getLayout() {
+  return *inferLayout(std::nullopt, getIndexing(*this, getType().getRank()));
+}
+
+bool GatherNdOp::canFailOnIndex(OutOfBounds mode) {
+  return ::canFailOnIndex(getLayout(), getShape(getParams()), getIndices(),
+                          mode);
+}
+
+bool GatherNdOp::canFail() {
+  return canFailOnIndex(getOutOfBounds()) ||
+         canFailOnShapes(getLayout(), getShape(getParams()),
+                         getShape(getIndices())) ||
+         isMoreStatic(getResult(), *inferGatherType(std::nullopt, *this));
+}
+
+LogicalResult
+GatherNdOp::reifyResultShapes(OpBuilder &builder,
+                              ReifiedRankedShapedTypeDims &shapes) {
+  shapes.push_back(matchResultType(
+      builder, getResult(),
+      getLayout().getSlicesShape<OpFoldResult>(
+          tensor::getMixedSizes(builder, getLoc(), getParams()),
+          tensor::getMixedSizes(builder, getLoc(), getIndices()))));
+  return success();
+}
+
+static Attribute getZeroElement(Type type) {
+  Builder builder(type.getContext());
+  if (isa<StringType>(type))
+    return builder.getStringAttr("");
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    Attribute zero = builder.getZeroAttr(complex.getElementType());
+    return builder.getArrayAttr({zero, zero});
+  }
+  return builder.getZeroAttr(type);
+}
+
+OpFoldResult GatherNdOp::fold(FoldAdaptor adaptor) {
+  IndexingLayout layout = getLayout();
+  // One empty tuple for each batch element picks everything.
+  if (layout.depth == 0 && getType() == getParams().getType() && !canFail())
+    return getParams();
+
+  DenseElementsAttr params = getConstantElements(adaptor.getParams());
+  std::optional<SmallVector<int64_t>> indices =
+      getSmallIntegers(getConstantElements(adaptor.getIndices()));
+  if (!params || !indices || !isSmallEnoughToFold(getType().getShape()) ||
+      canFail())
+    return {};
+
+  ArrayRef<int64_t> table = getShape(getParams());
+  ArrayRef<int64_t> tupleShape = layout.getTuple(getShape(getIndices()));
+  int64_t numTuples = ShapedType::getNumElements(tupleShape);
+  int64_t numElements = getType().getNumElements();
+  auto source = params.getValues<Attribute>();
+  SmallVector<Attribute> elements;
+  for (int64_t tuple = 0; numElements != 0 && tuple < numTuples; ++tuple) {
+    int64_t sliceSize = numElements / numTuples;
+    std::optional<uint64_t> slice =
+        tuple /
+        ShapedType::getNumElements(tupleShape.drop_front(layout.batchRank));
+    for (auto [i, extent] : llvm::enumerate(layout.getIndexed(table))) {
+      std::optional<int64_t> coordinate = resolveCoordinate(
+          (*indices)[tuple * layout.depth + i], extent, getOutOfBounds());
+      slice = slice && coordinate
+                  ? std::optional<uint64_t>(*slice * extent + *coordinate)
+                  : std::nullopt;
+    }
+    for (int64_t i = 0; i < sliceSize; ++i)
+      elements.push_back(
+          slice ? source[params.isSplat() ? 0 : *slice * sliceSize + i]
+                : getZeroElement(params.getElementType()));
+  }
+  return getFoldResult(DenseElementsAttr::get(getType(), elements));
+}
+
+void GatherNdOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                             MLIRContext *) {
+  addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
+    return inferGatherType(std::nullopt, cast<GatherNdOp>(op));
+  });
+}

@@ -1,0 +1,116 @@
+//===- Shapes.cpp - Shape rules that several ops share --------------------===//
+
+#include "Dialect/IR/Shapes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Traits.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+std::string tweeze::formatShape(ArrayRef<int64_t> shape) {
+  auto extents = llvm::map_range(shape, [](int64_t extent) {
+    return ShapedType::isDynamic(extent) ? "?" : std::to_string(extent);
+  });
+  return "[" + llvm::join(llvm::to_vector(extents), ", ") + "]";
+}
+
+bool tweeze::areSurelyEqual(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
+  return lhs == rhs && ShapedType::isStaticShape(lhs);
+}
+
+FailureOr<Shape> tweeze::mergeShapes(std::optional<Location> loc,
+                                     StringRef lhsName, ArrayRef<int64_t> lhs,
+                                     StringRef rhsName, ArrayRef<int64_t> rhs) {
+  if (failed(verifyCompatibleShape(lhs, rhs)))
+    return emitOptionalError(loc, rhsName, " has shape ", formatShape(rhs),
+                             ", but expected ", formatShape(lhs), " as in ",
+                             lhsName);
+  Shape merged;
+  for (auto [left, right] : llvm::zip_equal(lhs, rhs))
+    merged.push_back(ShapedType::isDynamic(left) ? right : left);
+  return merged;
+}
+
+FailureOr<Shape> tweeze::broadcastShapes(std::optional<Location> loc,
+                                         StringRef lhsName,
+                                         ArrayRef<int64_t> lhs,
+                                         StringRef rhsName,
+                                         ArrayRef<int64_t> rhs) {
+  Shape shape;
+  if (!OpTrait::util::getBroadcastedShape(lhs, rhs, shape))
+    return emitOptionalError(loc, rhsName, " has shape ", formatShape(rhs),
+                             ", but expected one that broadcasts with ",
+                             lhsName, " shape ", formatShape(lhs));
+  return shape;
+}
+
+bool tweeze::surelyBroadcast(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
+  for (auto [left, right] : llvm::zip(llvm::reverse(lhs), llvm::reverse(rhs)))
+    if (left != 1 && right != 1 && !areSurelyEqual(left, right))
+      return false;
+  return true;
+}
+
+SmallVector<OpFoldResult>
+tweeze::reifyBroadcast(OpBuilder &builder, Location loc, Value lhs, Value rhs) {
+  SmallVector<OpFoldResult> longer = tensor::getMixedSizes(builder, loc, lhs);
+  SmallVector<OpFoldResult> shorter = tensor::getMixedSizes(builder, loc, rhs);
+  if (longer.size() < shorter.size())
+    std::swap(longer, shorter);
+
+  for (auto [extent, other] :
+       llvm::zip(llvm::reverse(longer), llvm::reverse(shorter))) {
+    if (isOneInteger(other) || other == extent)
+      continue;
+    if (isOneInteger(extent) || isa<Attribute>(other)) {
+      extent = other;
+    } else if (auto dynamic = dyn_cast<Value>(extent)) {
+      Value stretches = arith::CmpIOp::create(
+          builder, loc, arith::CmpIPredicate::eq, dynamic,
+          arith::ConstantIndexOp::create(builder, loc, 1));
+      extent = builder.createOrFold<arith::SelectOp>(
+          loc, stretches, cast<Value>(other), dynamic);
+    }
+  }
+  return longer;
+}
+
+LogicalResult tweeze::verifyResultType(Value result,
+                                       RankedTensorType inferred) {
+  auto type = cast<RankedTensorType>(result.getType());
+  if (type.getElementType() != inferred.getElementType())
+    return emitError(result.getLoc(), "the result has element type ")
+           << type.getElementType() << ", but expected "
+           << inferred.getElementType();
+  if (failed(verifyCompatibleShape(type.getShape(), inferred.getShape())))
+    return emitError(result.getLoc(), "the result has shape ")
+           << formatShape(type.getShape()) << ", but expected "
+           << formatShape(inferred.getShape());
+  return success();
+}
+
+bool tweeze::isMoreStatic(Value result, RankedTensorType inferred) {
+  return !llvm::equal(getShape(result), inferred.getShape(),
+                      [](int64_t declared, int64_t known) {
+                        return ShapedType::isDynamic(declared) ||
+                               declared == known;
+                      });
+}
+
+SmallVector<OpFoldResult>
+tweeze::matchResultType(OpBuilder &builder, Value result,
+                        ArrayRef<OpFoldResult> extents) {
+  SmallVector<OpFoldResult> matched;
+  for (auto [declared, extent] : llvm::zip_equal(getShape(result), extents)) {
+    if (ShapedType::isStatic(declared))
+      matched.push_back(builder.getIndexAttr(declared));
+    else
+      matched.push_back(
+          getValueOrCreateConstantIndexOp(builder, result.getLoc(), extent));
+  }
+  return matched;
+}
