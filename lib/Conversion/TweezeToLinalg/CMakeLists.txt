@@ -1,0 +1,19 @@
+add_tweeze_library(TweezeToLinalg
+  BlockedPack.cpp
+  Boundaries.cpp
+  Guards.cpp
+  IndexingLowering.cpp
+  OpLowering.cpp
+  Signless.cpp
+  StatusThreading.cpp
+  StorageLowering.cpp
+  StringLowering.cpp
+  StringShapeLowering.cpp
+  Strings.cpp
+  TweezeToLinalg.cpp
+  Utf8.cpp
+
+  LINK_LIBS
+  TweezeDialect
+  TweezeSupport
+)

@@ -1,0 +1,91 @@
+//===- Guards.cpp - Deciding where a failure has to take effect -----------===//
+//
+// Stopping right after each check would put a branch between every two ops, and
+// nothing would fuse. So ops that are safe on any data go on running after a
+// failure, and a guard stands only in front of the first one that is not.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/TweezeToLinalg/Steps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+
+#include "Support/ScalarBuilder.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// Returns whether `op` has no effect and is defined for any elements in its
+/// tensors. No such op turns an element into a scalar, so the extents and
+/// offsets that they take never come from a failed op.
+static bool isSafeAfterFailure(Operation *op) {
+  if (isa_and_present<TweezeDialect>(op->getDialect()) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return true;
+  if (auto kernel = dyn_cast<linalg::LinalgOp>(op))
+    return kernel.hasPureTensorSemantics() &&
+           llvm::all_of(llvm::make_pointer_range(*kernel.getBlock()),
+                        isSafeAfterFailure);
+  if (op->hasTrait<OpTrait::Elementwise>() ||
+      op->hasTrait<OpTrait::ConstantLike>())
+    return isPure(op);
+  return isa<linalg::IndexOp, tensor::BitcastOp, tensor::CastOp,
+             tensor::CollapseShapeOp, tensor::DimOp, tensor::EmptyOp,
+             tensor::ExpandShapeOp, tensor::ExtractSliceOp,
+             tensor::FromElementsOp, tensor::SplatOp,
+             UnrealizedConversionCastOp>(op);
+}
+
+static bool mayFail(Operation *op) {
+  return op
+      ->walk([](Operation *nested) {
+        bool fails = isa<FallibleOpInterface, func::CallOp>(nested) ||
+                     llvm::any_of(nested->getOperandTypes(), isStringTensor) ||
+                     llvm::any_of(nested->getResultTypes(), isStringTensor);
+        return fails ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+void tweeze::insertGuards(ModuleOp module) {
+  module.walk([](Block *block) {
+    if (isa<ModuleOp>(block->getParentOp()))
+      return;
+    bool mayHaveFailed = false;
+    for (Operation &op : *block) {
+      if (mayHaveFailed && !isSafeAfterFailure(&op)) {
+        OpBuilder builder(&op);
+        GuardOp::create(builder, op.getLoc());
+        mayHaveFailed = false;
+      }
+      mayHaveFailed = mayHaveFailed || mayFail(&op);
+    }
+  });
+}
+
+void tweeze::lowerFailuresToAsserts(ModuleOp module) {
+  module.walk([](GuardOp guard) { guard.erase(); });
+  module.walk([](FailIfOp op) {
+    // An assertion's message is fixed, so it cannot show the numbers.
+    std::string message = (op.getCulprit() + ": " + op.getFormat()).str();
+    for (size_t open = 0; (open = message.find('{')) != std::string::npos;)
+      message.replace(open, message.find('}', open) - open + 1, "?");
+    if (std::string location = formatLocation(op.getLoc()); !location.empty())
+      message = location + ": " + message;
+
+    ScalarBuilder b(op);
+    cf::AssertOp::create(b, b.bitNot(op.getCondition()), message);
+    op.erase();
+  });
+}
+
+std::string tweeze::formatLocation(Location loc) {
+  auto file = loc->findInstanceOf<FileLineColRange>();
+  if (!file)
+    return "";
+  return (file.getFilename().getValue() + ":" + Twine(file.getStartLine()) +
+          ":" + Twine(file.getStartColumn()))
+      .str();
+}

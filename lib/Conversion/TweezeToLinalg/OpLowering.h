@@ -1,0 +1,113 @@
+//===- OpLowering.h - What the lowerings of all ops share -------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_OPLOWERING_H
+#define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_OPLOWERING_H
+
+#include "Conversion/TweezeToLinalg/Strings.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "tweeze/Conversion/Passes.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+#include "tweeze/Runtime/Status.h"
+
+namespace mlir::tweeze {
+
+struct LoweringOptions {
+  Target target = Target::Cpu;
+  /// Whether kernels may use the vector dialect.
+  bool useVectors = false;
+};
+
+/// Builds the replacement of one op, and the checks that make it fail.
+///
+/// A `format` is the failure's message; see status::formatMessage.
+class OpLowering : public TensorBuilder {
+public:
+  /// The numbers that a message shows.
+  struct Offence {
+    Values values;
+    Values bound;
+  };
+
+  OpLowering(Operation *op, OpBuilder &builder, LoweringOptions options)
+      : TensorBuilder(op->getLoc(), builder), op(op), options(options) {}
+
+  const LoweringOptions &getOptions() const { return options; }
+
+  /// Returns a converted operand that holds numbers, as signless ones.
+  Value getNumbers(ValueRange operand);
+
+  /// Fails unless `condition` holds. What is built afterwards runs only if it
+  /// does.
+  void require(Value condition, FailureKind kind, const Twine &format,
+               const Offence &offence);
+
+  /// Fails unless the shapes are equal. They are the values and the bound.
+  void requireEqual(ArrayRef<Value> found, ArrayRef<Value> expected,
+                    const Twine &format);
+
+  /// Fails unless the tensors broadcast, and returns the extents they give.
+  Values requireBroadcast(StringRef lhsName, Value lhs, StringRef rhsName,
+                          Value rhs);
+
+  /// Fails unless `extents` fit the type of `result`, and returns its domain.
+  Domain requireResultShape(Value result, ArrayRef<Value> extents);
+
+  /// Fails at the first coordinates for which `isValid` is false. What is built
+  /// afterwards runs anyway, so it has to be safe on such data.
+  void requireEach(ArrayRef<Value> extents, FailureKind kind,
+                   const Twine &format,
+                   function_ref<Value(ArrayRef<Value>)> isValid,
+                   function_ref<Offence(ArrayRef<Value>)> describe);
+
+private:
+  /// Builds a `fail_if`, and moves the insertion point into its region.
+  void beginFailure(Value condition, FailureKind kind, const Twine &format);
+  void endFailure(Value position, ArrayRef<Value> coordinates,
+                  const Offence &offence);
+
+  Operation *op;
+  LoweringOptions options;
+};
+
+/// For each result of an op, the signless tensors that replace it.
+using Replacements = SmallVector<Values, 1>;
+
+template <typename OpT>
+using Operands = typename OpT::template GenericAdaptor<ArrayRef<ValueRange>>;
+
+/// Collects one conversion pattern for each function that lowers an op.
+class LoweringSet {
+public:
+  LoweringSet(const TypeConverter &converter, RewritePatternSet &patterns,
+              LoweringOptions options)
+      : converter(converter), patterns(patterns), options(options) {}
+
+  template <typename OpT>
+  void add(Replacements (*lower)(OpLowering &, OpT, Operands<OpT>)) {
+    add(OpT::getOperationName(),
+        [lower](OpLowering &b, Operation *op, ArrayRef<ValueRange> operands) {
+          auto concrete = cast<OpT>(op);
+          return lower(b, concrete, Operands<OpT>(operands, concrete));
+        });
+  }
+
+  using Lower = std::function<Replacements(OpLowering &, Operation *,
+                                           ArrayRef<ValueRange>)>;
+
+private:
+  void add(StringRef opName, Lower lower);
+
+  const TypeConverter &converter;
+  RewritePatternSet &patterns;
+  LoweringOptions options;
+};
+
+void addIndexingLowerings(LoweringSet &lowerings);
+void addStorageLowerings(LoweringSet &lowerings);
+void addStringLowerings(LoweringSet &lowerings);
+/// Adds the lowerings of the `tensor` and `arith` ops that take strings.
+void addStringShapeLowerings(LoweringSet &lowerings);
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_OPLOWERING_H

@@ -1,0 +1,98 @@
+//===- StringLowering.cpp - Lowering of ops that compute on strings -------===//
+
+#include "Conversion/TweezeToLinalg/OpLowering.h"
+#include "Conversion/TweezeToLinalg/Utf8.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+namespace {
+/// Measures and cuts spans of one `bytes` in one unit.
+class Cutter {
+public:
+  Cutter(OpLowering &b, Value bytes, StringUnit unit)
+      : b(b), utf8(b, bytes), isUtf8(unit == StringUnit::Utf8) {}
+
+  Value getLength(Span span) {
+    return isUtf8 ? utf8.countUnits(span) : b.sub(span.end, span.begin);
+  }
+
+  /// Returns the byte that `pos` stands for, or the nearer end (S3).
+  Utf8Stepper::Stop seek(Span span, Value pos) {
+    Value isNegative = b.lt(pos, 0);
+    // As unsigned, this is right for the lowest i64 too.
+    Value distance = b.select(isNegative, b.sub(0, pos), pos);
+    if (!isUtf8) {
+      Value size = getLength(span);
+      Value step = b.minUnsigned(distance, size);
+      Value fromEnd = b.sub(span.end, step);
+      return {b.select(isNegative, fromEnd, b.add(span.begin, step)),
+              b.leUnsigned(distance, size)};
+    }
+    auto unpack = [](Utf8Stepper::Stop stop) {
+      return Values{stop.offset, stop.isComplete};
+    };
+    Values stop = b.ifElse(
+        isNegative, [&] { return unpack(utf8.retreat(span, distance)); },
+        [&] { return unpack(utf8.advance(span, distance)); });
+    return {stop[0], stop[1]};
+  }
+
+  /// Returns the first `len` units. As unsigned, a negative `len` is more than
+  /// any string has (S4).
+  Span takeFront(Span span, Value len) {
+    if (isUtf8)
+      return {span.begin, utf8.advance(span, len).offset};
+    return {span.begin, b.add(span.begin, b.minUnsigned(len, getLength(span)))};
+  }
+
+private:
+  OpLowering &b;
+  Utf8Stepper utf8;
+  bool isUtf8;
+};
+} // namespace
+
+/// Builds a check, if `pos` can fail, and a kernel that narrows each span as
+/// `out_of_bounds(clamp)` does.
+static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
+                                Operands<SubstrOp> operands) {
+  Strings input = Strings::fromParts(operands.getInput());
+  Value pos = b.getNumbers(operands.getPos());
+  Value len = b.getNumbers(operands.getLen());
+  Values posExtents = b.getExtents(pos);
+  b.requireEqual(b.getExtents(len), posExtents,
+                 "len has shape [{values}], but pos has [{bound}]");
+  TensorBuilder::Domain domain = b.requireResultShape(
+      op.getResult(), b.requireBroadcast("input", input.begins, "pos", pos));
+
+  Cutter cutter(b, input.bytes, op.getUnit());
+  auto readPos = [&](ArrayRef<Value> at) {
+    return b.i64(b.readBroadcast(pos, domain, at));
+  };
+  if (op.canFailOnPosition())
+    b.requireEach(
+        domain.extents, FailureKind::OutOfRange,
+        Twine("pos {values} is outside [{bound}], the range in ") +
+            (op.getUnit() == StringUnit::Utf8 ? "characters" : "bytes") +
+            (domain.shape.empty() ? " of the string" : " of string [{at}]"),
+        [&](ArrayRef<Value> at) {
+          Span span = input.readBroadcast(b, domain, at);
+          return cutter.seek(span, readPos(at)).isComplete;
+        },
+        [&](ArrayRef<Value> at) {
+          Value length = cutter.getLength(input.readBroadcast(b, domain, at));
+          return OpLowering::Offence{{readPos(at)}, {b.sub(0, length), length}};
+        });
+
+  auto cut = [&](ArrayRef<Value> at) {
+    Span span = input.readBroadcast(b, domain, at);
+    span.begin = cutter.seek(span, readPos(at)).offset;
+    return cutter.takeFront(span, b.i64(b.readBroadcast(len, domain, at)));
+  };
+  return {Strings::map(b, domain, input.bytes, cut).getParts()};
+}
+
+void tweeze::addStringLowerings(LoweringSet &lowerings) {
+  lowerings.add(lowerSubstr);
+}

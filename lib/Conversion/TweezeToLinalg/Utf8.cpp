@@ -1,0 +1,152 @@
+//===- Utf8.cpp - Stepping through UTF-8 ----------------------------------===//
+//
+// A span's first byte starts a unit whatever it holds, so the windows cover
+// only the bytes after it, and the two ends are handled apart.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/TweezeToLinalg/Utf8.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+static constexpr int64_t kVectorWindowSize = 32;
+static constexpr int64_t kScalarWindowSize = 8;
+
+/// Tests a byte or a vector of bytes. As signed numbers, the continuation bytes
+/// `10xxxxxx` are those below -64.
+static Value startsUnit(ScalarBuilder &b, Value bytes) {
+  TypedAttr lowest = b.getI8IntegerAttr(-64);
+  if (auto vectorType = dyn_cast<VectorType>(bytes.getType()))
+    lowest = DenseElementsAttr::get(vectorType, Attribute(lowest));
+  return b.le(arith::ConstantOp::create(b, lowest).getResult(), bytes);
+}
+
+Utf8Stepper::Utf8Stepper(OpLowering &b, Value bytes)
+    : b(b), bytes(bytes),
+      windowSize(b.getOptions().useVectors ? kVectorWindowSize
+                                           : kScalarWindowSize) {}
+
+Value Utf8Stepper::getMask(Value low, Value high) {
+  auto byteByByte = [&] {
+    return b.forRange(low, high, 1, b.i64(0), [&](Value i, ValueRange mask) {
+      Value bit =
+          b.convertUnsigned(startsUnit(b, b.read(bytes, i)), b.getI64Type());
+      return Values{b.bitOr(mask[0], b.shiftLeft(bit, b.sub(i, low)))};
+    });
+  };
+  if (!b.getOptions().useVectors)
+    return byteByByte().front();
+
+  auto atOnce = [&] {
+    Value window = vector::TransferReadOp::create(
+        b, VectorType::get(windowSize, b.getI8Type()), bytes, b.index(low),
+        b.zero(b.getI8Type()), ArrayRef{true});
+    Value packed = vector::BitCastOp::create(
+        b, VectorType::get(1, b.getIntegerType(windowSize)),
+        startsUnit(b, window));
+    Value mask = b.convertUnsigned(vector::ExtractOp::create(b, packed, 0),
+                                   b.getI64Type());
+    return Values{b.bitAnd(mask, b.sub(b.shiftLeft(1, b.sub(high, low)), 1))};
+  };
+  Value size = b.getExtents(bytes).front();
+  return b.ifElse(b.le(b.add(low, windowSize), size), atOnce, byteByByte)
+      .front();
+}
+
+Value Utf8Stepper::countBits(Value mask) {
+  return math::CtPopOp::create(b, mask);
+}
+
+Value Utf8Stepper::findBit(Value mask, Value n) {
+  Values rest = b.forRange(0, n, 1, mask, [&](Value, ValueRange bits) {
+    return Values{b.bitAnd(bits[0], b.sub(bits[0], 1))};
+  });
+  return math::CountTrailingZerosOp::create(b, rest.front());
+}
+
+Utf8Stepper::Stop Utf8Stepper::advance(Span span, Value count) {
+  auto scan = [&] {
+    Values last = b.whileLoop(
+        {b.add(span.begin, 1), count},
+        [&](ValueRange state) {
+          Value low = state[0];
+          Value wanted = state[1];
+          Value high = b.min(b.add(low, windowSize), span.end);
+          Value mask = getMask(low, high);
+          Value found = countBits(mask);
+          Value goOn = b.all({b.lt(found, wanted), b.lt(high, span.end)});
+          return Values{goOn, low, wanted, mask, found};
+        },
+        [&](ValueRange state) {
+          return Values{b.add(state[0], windowSize), b.sub(state[1], state[3])};
+        });
+    Value low = last[0];
+    Value wanted = last[1];
+    Value mask = last[2];
+    Value found = last[3];
+    return b.ifElse(
+        b.le(wanted, found),
+        [&] {
+          return Values{b.add(low, findBit(mask, b.sub(wanted, 1))),
+                        b.boolean(true)};
+        },
+        [&] { return Values{span.end, b.eq(wanted, b.add(found, 1))}; });
+  };
+
+  // There are no more units than bytes, so a larger count needs no scan.
+  Value size = b.sub(span.end, span.begin);
+  Values stop = b.ifElse(b.ltUnsigned(b.sub(count, 1), size), scan, [&] {
+    Value isZero = b.eq(count, 0);
+    return Values{b.select(isZero, span.begin, span.end), isZero};
+  });
+  return {stop[0], stop[1]};
+}
+
+Utf8Stepper::Stop Utf8Stepper::retreat(Span span, Value count) {
+  auto scan = [&] {
+    Value second = b.add(span.begin, 1);
+    Values last = b.whileLoop(
+        {span.end, count},
+        [&](ValueRange state) {
+          Value high = state[0];
+          Value wanted = state[1];
+          Value low = b.max(b.sub(high, windowSize), second);
+          Value mask = getMask(low, high);
+          Value missing = b.sub(wanted, countBits(mask));
+          Value goOn = b.all({b.lt(0, missing), b.lt(second, low)});
+          return Values{goOn, low, missing, mask};
+        },
+        [&](ValueRange state) { return Values(state.take_front(2)); });
+    Value low = last[0];
+    Value missing = last[1];
+    Value mask = last[2];
+    return b.ifElse(
+        b.le(missing, 0),
+        [&] {
+          return Values{b.add(low, findBit(mask, b.sub(0, missing))),
+                        b.boolean(true)};
+        },
+        [&] { return Values{span.begin, b.eq(missing, 1)}; });
+  };
+
+  Value size = b.sub(span.end, span.begin);
+  Values stop = b.ifElse(b.leUnsigned(count, size), scan,
+                         [&] { return Values{span.begin, b.boolean(false)}; });
+  return {stop[0], stop[1]};
+}
+
+Value Utf8Stepper::countUnits(Span span) {
+  Value first = b.min(b.sub(span.end, span.begin), 1);
+  return b
+      .forRange(b.add(span.begin, 1), span.end, windowSize, first,
+                [&](Value i, ValueRange count) {
+                  Value low = b.i64(i);
+                  Value high = b.min(b.add(low, windowSize), span.end);
+                  return Values{b.add(count[0], countBits(getMask(low, high)))};
+                })
+      .front();
+}

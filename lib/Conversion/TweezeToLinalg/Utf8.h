@@ -1,0 +1,45 @@
+//===- Utf8.h - Stepping through UTF-8 --------------------------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_UTF8_H
+#define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_UTF8_H
+
+#include "Conversion/TweezeToLinalg/OpLowering.h"
+
+namespace mlir::tweeze {
+
+/// Builds code that steps through the units of a span (S5). It looks at a
+/// window of bytes at a time, as a mask with one bit for each byte that starts
+/// a unit. It never reads outside `bytes`, and ignores what it reads outside
+/// the span.
+class Utf8Stepper {
+public:
+  /// Where stepping stopped.
+  struct Stop {
+    Value offset;
+    /// Whether the span had as many units as were asked for.
+    Value isComplete;
+  };
+
+  Utf8Stepper(OpLowering &b, Value bytes);
+
+  /// Skips `count` units from the beginning. `count` is unsigned.
+  Stop advance(Span span, Value count);
+  /// Steps `count` units back from the end. `count` is unsigned, and not 0.
+  Stop retreat(Span span, Value count);
+  Value countUnits(Span span);
+
+private:
+  /// Returns the mask of [low, high), which is at most one window.
+  Value getMask(Value low, Value high);
+  Value countBits(Value mask);
+  /// Returns the place of the set bit that has `n` others below it.
+  Value findBit(Value mask, Value n);
+
+  OpLowering &b;
+  Value bytes;
+  int64_t windowSize;
+};
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_UTF8_H
