@@ -1,0 +1,3 @@
+tweeze_tablegen(TweezeCodegenPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name TweezeCodegen"
+)

@@ -1,0 +1,62 @@
+//===- Passes.td - From linalg on buffers to LLVM ----------*- tablegen -*-===//
+//
+// These are steps of Tweeze's pipelines. They are private, and may change in any
+// release.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TWEEZE_CODEGEN_PASSES_TD
+#define TWEEZE_CODEGEN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ScheduleForCpuPass : Pass<"tweeze-internal-schedule-for-cpu", "ModuleOp"> {
+  let summary = "Private: turn kernels on buffers into tuned CPU loops";
+  let description = [{
+    Gives each kernel a loop nest that does per-row work once per row, handles
+    rows a vector at a time, prefetches indirect reads of large tables and streams
+    large results past the cache. Each nest, and each `scf.forall`, moves into a
+    function marked `tweeze.task`, whose range may be split over threads.
+  }];
+  let options = [
+    Option<"coreCacheSize", "core-cache-size", "int64_t", "1 << 20",
+           "Bytes in the largest cache of one core">,
+    Option<"sharedCacheSize", "shared-cache-size", "int64_t", "32 << 20",
+           "Bytes in the last level of cache">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def ConvertHostToLLVMPass : Pass<"tweeze-internal-host-to-llvm", "ModuleOp"> {
+  let summary = "Private: convert to the LLVM dialect, on Tweeze's allocator";
+  let description = [{
+    Upstream's conversion, but buffers come from Tweeze's runtime, a size that
+    overflows fails to allocate, and copies need no runtime library.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def ConnectRuntimePass : Pass<"tweeze-internal-connect-runtime", "ModuleOp"> {
+  let summary = "Private: add threads, interruption and entry points";
+  let description = [{
+    Hands each call of a `tweeze.task` to the runtime's thread pool. Makes every
+    function return once the runtime has interrupted the call. Wraps each
+    `tweeze.entry` in a function that a caller needs no compiler to call; see
+    `tweeze/Codegen/Passes.h`.
+  }];
+  let options = [
+    Option<"entryPrefix", "entry-prefix", "std::string", "",
+           "What to put in front of the name of each entry point">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+#endif // TWEEZE_CODEGEN_PASSES_TD

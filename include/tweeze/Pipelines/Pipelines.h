@@ -1,0 +1,35 @@
+//===- Pipelines.h - Whole lowerings, one for each target -------*- C++ -*-===//
+
+#ifndef TWEEZE_PIPELINES_PIPELINES_H
+#define TWEEZE_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::tweeze {
+
+struct LowerToLLVMOptions : PassPipelineOptions<LowerToLLVMOptions> {
+  Option<std::string> entryPrefix{
+      *this, "entry-prefix",
+      llvm::cl::desc("What to put in front of each public function's name")};
+  Option<int64_t> coreCacheSize{
+      *this, "core-cache-size",
+      llvm::cl::desc(
+          "Bytes in the largest cache of one core; 0 for the host's"),
+      llvm::cl::init(0)};
+  Option<int64_t> sharedCacheSize{
+      *this, "shared-cache-size",
+      llvm::cl::desc("Bytes in the last level of cache; 0 for the host's"),
+      llvm::cl::init(0)};
+};
+
+/// Adds `--tweeze-lower-to-llvm`, the tuned CPU pipeline, to a pass manager on
+/// modules. Its context needs `registerDialects`.
+void buildLowerToLLVMPipeline(OpPassManager &pm,
+                              const LowerToLLVMOptions &options);
+
+void registerLowerToLLVMPipeline();
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_PIPELINES_PIPELINES_H

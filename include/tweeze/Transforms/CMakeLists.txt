@@ -1,0 +1,3 @@
+tweeze_tablegen(TweezeTransformsPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name TweezeTransforms"
+)

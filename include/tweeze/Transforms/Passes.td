@@ -1,0 +1,64 @@
+//===- Passes.td - Transformations of linalg on tensors ----*- tablegen -*-===//
+//
+// These are steps of Tweeze's pipelines. They are private, and may change in any
+// release.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TWEEZE_TRANSFORMS_PASSES_TD
+#define TWEEZE_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+defvar Tweeze_KernelDialects = [
+  "::mlir::affine::AffineDialect",
+  "::mlir::arith::ArithDialect",
+  "::mlir::linalg::LinalgDialect",
+  "::mlir::math::MathDialect",
+  "::mlir::scf::SCFDialect",
+  "::mlir::tensor::TensorDialect"
+];
+
+def FormKernelsPass : Pass<"tweeze-internal-form-kernels", "func::FuncOp"> {
+  let summary = "Private: bring all computation on tensors into one form";
+  let description = [{
+    Turns elementwise ops and linalg ops into *kernels*: `linalg.generic`s that
+    read only by `tensor.extract`, like those that Tweeze's own ops lower to.
+    Reads of slices and of cheap reshapes become reads of their sources.
+  }];
+  let dependentDialects = Tweeze_KernelDialects;
+}
+
+def FuseProducersPass : Pass<"tweeze-internal-fuse-producers", "func::FuncOp"> {
+  let summary = "Private: compute elements where they are read";
+  let description = [{
+    Replaces the reads of a kernel's result by the kernel's body, unless that
+    would repeat much work. Unlike upstream's elementwise fusion, this also fuses
+    into reads whose coordinates depend on data. Expects kernels, after `cse`.
+  }];
+  let dependentDialects = Tweeze_KernelDialects;
+}
+
+def MergeSiblingsPass : Pass<"tweeze-internal-merge-siblings", "func::FuncOp"> {
+  let summary = "Private: run kernels that read the same data in one pass";
+  let description = [{
+    Merges independent kernels that read a common tensor and have the same loops.
+    A check also merges into a kernel that has more loops. Expects kernels, after
+    `cse`; run `cse` again afterwards, to share the reads.
+  }];
+  let dependentDialects = Tweeze_KernelDialects;
+}
+
+def PrepareBufferizationPass
+    : Pass<"tweeze-internal-prepare-bufferization", "ModuleOp"> {
+  let summary = "Private: keep bufferization from writing or copying arguments";
+  let description = [{
+    Marks arguments as read-only, carries read-only tensors through loops without
+    copies, and makes every function private, so that it may return an argument
+    as it is. Those that were public are marked `tweeze.entry`.
+  }];
+  let dependentDialects =
+      Tweeze_KernelDialects # ["::mlir::bufferization::BufferizationDialect"];
+}
+
+#endif // TWEEZE_TRANSFORMS_PASSES_TD

@@ -1,0 +1,65 @@
+//===- BodyEmitter.h - A kernel's body inside a loop nest -------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CODEGEN_BODYEMITTER_H
+#define TWEEZE_LIB_CODEGEN_BODYEMITTER_H
+
+#include "Codegen/KernelInfo.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::tweeze {
+
+/// Copies a kernel's body, one level at a time, into the loops that a target
+/// builds. Call the `emit` methods in order, each at a point that the one
+/// before dominates and that is reached only if the kernel has an iteration
+/// there.
+///
+/// An output of the kernel is named by its number. A *lane* is an element of a
+/// vector along the row; with one lane, values are scalars.
+class BodyEmitter {
+public:
+  BodyEmitter(ScalarBuilder &b, const KernelInfo &kernel);
+
+  /// Sets the coordinate of a loop, for all that is emitted from now on.
+  void setCoordinate(unsigned loop, Value coordinate);
+  /// Sets what the body sees as the old value of a data output.
+  void setOldValue(unsigned output, Value value);
+  bool readsOldValue(unsigned output) const;
+
+  void emitInvariants() { emit(Level::Invariant, 1); }
+  /// Needs every coordinate but the row loop's. Without a row loop, this emits
+  /// the rest of the body, and needs the old values too.
+  void emitRow() { emit(Level::PerRow, 1); }
+  /// Emits the elements from the row loop's coordinate on.
+  void emitElements(int64_t lanes) { emit(Level::PerElement, lanes); }
+
+  /// Returns what the body yields for a data output.
+  Value getNewValue(unsigned output, int64_t lanes);
+  /// Returns `minima`, one for each check, with the checks taken in whose
+  /// values have been emitted by `level` and not before.
+  Values updateChecks(ValueRange minima, Level level);
+
+  /// Accesses a data output at the current coordinates. A streaming store
+  /// bypasses the cache, and needs an address aligned to the vector's size.
+  Value load(unsigned output, int64_t lanes);
+  void store(unsigned output, Value value, bool isStreaming = false);
+
+  /// Loads the old values, emits the elements and stores the new values.
+  void updateElements(int64_t lanes, bool isStreaming = false);
+
+private:
+  void emit(Level level, int64_t lanes);
+  void emitVectorized(Operation &op, int64_t lanes);
+  Value getVector(Value original, int64_t lanes);
+  Values getIndices(unsigned output) const;
+
+  ScalarBuilder &b;
+  const KernelInfo &kernel;
+  Values coordinates;
+  /// From the body's values to their copies. A linear value maps to its first
+  /// lane.
+  IRMapping mapping;
+};
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CODEGEN_BODYEMITTER_H

@@ -1,0 +1,14 @@
+add_tweeze_library(TweezeCodegen
+  BodyEmitter.cpp
+  KernelInfo.cpp
+  CPU/LoopNest.cpp
+  CPU/Prefetcher.cpp
+  CPU/ScheduleForCpu.cpp
+  CPU/Tasks.cpp
+  LLVM/ConnectRuntime.cpp
+  LLVM/EntryPoints.cpp
+  LLVM/HostToLLVM.cpp
+
+  LINK_LIBS
+  TweezeSupport
+)

@@ -1,0 +1,23 @@
+//===- Tasks.h - Loops that threads can share -------------------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CODEGEN_CPU_TASKS_H
+#define TWEEZE_LIB_CODEGEN_CPU_TASKS_H
+
+#include "Support/ScalarBuilder.h"
+#include "mlir/IR/SymbolTable.h"
+
+namespace mlir::tweeze {
+
+/// Builds a loop over `count` independent items, as a call of a new
+/// `tweeze.task` function. `buildRange` does the items in [begin, end), which
+/// is never empty. `itemCost` is in the units of tweezeRtParallelFor.
+void buildTask(ScalarBuilder &b, SymbolTable &symbols, Value count,
+               Value itemCost, function_ref<void(Value, Value)> buildRange);
+
+/// Returns the extents of `buffer`, and its size in bytes.
+Values getBufferExtents(ScalarBuilder &b, Value buffer);
+Value getBufferSize(ScalarBuilder &b, Value buffer);
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CODEGEN_CPU_TASKS_H

@@ -1,0 +1,78 @@
+//===- KernelInfo.h - The structure of a kernel on buffers ------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CODEGEN_KERNELINFO_H
+#define TWEEZE_LIB_CODEGEN_KERNELINFO_H
+
+#include "Support/Kernels.h"
+
+namespace mlir::tweeze {
+
+/// How often a value in a kernel's body changes.
+enum class Level : uint8_t { Invariant, PerRow, PerElement };
+
+/// Sorts a kernel's loops, and the values of its body, for any target.
+///
+/// The *row loop* is the one to run innermost: a parallel loop along the last
+/// dimension of the output. A kernel has one if it can be vectorised along it,
+/// or if some of its reads can be hoisted out of it. For a gather of slices,
+/// the row is the slice, so each index is read and checked once per row.
+///
+/// Loops whose extent is statically 1 are in no group; their coordinate is 0.
+class KernelInfo {
+public:
+  /// Fails unless `op` is on buffers and can be a kernel, which it then
+  /// becomes.
+  static std::optional<KernelInfo> analyze(linalg::GenericOp op);
+
+  linalg::GenericOp getOp() const { return op; }
+
+  /// The outputs that are checks (see getCheckedValue), and the others.
+  ArrayRef<unsigned> getChecks() const { return checks; }
+  ArrayRef<unsigned> getDataOutputs() const { return dataOutputs; }
+
+  /// The loops whose iterations write different elements of every data output,
+  /// but for the row loop.
+  ArrayRef<unsigned> getParallelLoops() const { return parallelLoops; }
+  /// The loops that must run in order.
+  ArrayRef<unsigned> getReductionLoops() const { return reductionLoops; }
+  std::optional<unsigned> getRowLoop() const { return rowLoop; }
+
+  /// Returns whether all that changes along the row is contiguous reads and
+  /// writes, and arithmetic on them under conditions that do not change.
+  bool canVectorize() const { return isVectorizable; }
+  /// Returns the size of the widest element that is read or written along the
+  /// row.
+  int64_t getWidestElementSize() const;
+
+  Level getLevel(Value value) const { return levels.lookup(value); }
+  Level getLevel(Operation *nested) const { return opLevels.lookup(nested); }
+  /// Returns whether `value` is the row coordinate plus a per-row offset.
+  bool isLinear(Value value) const { return linear.contains(value); }
+
+private:
+  explicit KernelInfo(linalg::GenericOp op) : op(op) {}
+
+  void chooseRowLoop();
+  void assignLevels();
+  Level assignLevel(Operation *nested);
+  bool canVectorize(Operation *nested) const;
+  bool canVectorizeAll() const;
+
+  mutable linalg::GenericOp op;
+  SmallVector<unsigned> checks;
+  SmallVector<unsigned> dataOutputs;
+  SmallVector<unsigned> parallelLoops;
+  SmallVector<unsigned> reductionLoops;
+  std::optional<unsigned> rowLoop;
+  bool isVectorizable = false;
+  DenseMap<Value, Level> levels;
+  DenseMap<Operation *, Level> opLevels;
+  DenseSet<Value> linear;
+};
+
+/// Returns the size in bytes of an element of `buffer`.
+int64_t getElementSize(Value buffer);
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CODEGEN_KERNELINFO_H

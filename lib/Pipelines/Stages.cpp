@@ -1,0 +1,88 @@
+//===- Stages.cpp - What the pipelines of all targets share ---------------===//
+
+#include "Pipelines/Stages.h"
+
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
+#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVMPass.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+#include "tweeze/Codegen/Passes.h"
+#include "tweeze/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+void tweeze::addCleanup(OpPassManager &pm) {
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+}
+
+static void addFusion(OpPassManager &pm) {
+  // Canonicalization comes last. It would trim the loops of a check and of the
+  // work that it checks in different ways, and then they could not be shared.
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createFormKernelsPass());
+  functions.addPass(createFuseProducersPass());
+  functions.addPass(createCSEPass());
+  functions.addPass(createMergeSiblingsPass());
+  functions.addPass(createCSEPass());
+  functions.addPass(createCanonicalizerPass());
+}
+
+static void addBufferization(OpPassManager &pm) {
+  using namespace bufferization;
+  pm.addPass(createPrepareBufferizationPass());
+  OneShotBufferizePassOptions options;
+  options.allowReturnAllocsFromLoops = true;
+  options.bufferizeFunctionBoundaries = true;
+  options.functionBoundaryTypeConversion = LayoutMapOption::IdentityLayoutMap;
+  options.unknownTypeConversion = LayoutMapOption::IdentityLayoutMap;
+  pm.addPass(createOneShotBufferizePass(options));
+  // This order exposes copies of a buffer onto itself, and then drops them.
+  addCleanup(pm);
+  pm.addPass(createCanonicalizerPass());
+
+  pm.addPass(createOwnershipBasedBufferDeallocationPass(
+      {/*privateFuncDynamicOwnership=*/true}));
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createBufferDeallocationSimplificationPass());
+  pm.addPass(createConvertBufferizationToMemRefPass());
+  addCleanup(pm);
+  pm.addNestedPass<func::FuncOp>(createOptimizeAllocationLivenessPass());
+}
+
+void tweeze::addLoweringToBuffers(OpPassManager &pm, Target target) {
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createLiftControlFlowToSCFPass());
+  // Without the inliner's own canonicalization, which treats a bad slice of
+  // strings as undefined and may drop it before it gets its check.
+  pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
+  pm.addPass(createConvertForPipelinePass({target}));
+  addFusion(pm);
+  addBufferization(pm);
+}
+
+void tweeze::addLoweringOfHostCode(OpPassManager &pm, StringRef entryPrefix) {
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(arith::createArithExpandOpsPass());
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(createConvertMathToLLVMPass());
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createConvertVectorToLLVMPass());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertHostToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createConnectRuntimePass({entryPrefix.str()}));
+}

@@ -1,0 +1,190 @@
+//===- FuseProducers.cpp - Computing elements where they are read ---------===//
+//
+// Before:
+//   %doubled = linalg.generic { yield 2 * %x[i] }
+//   %picked = linalg.generic { yield %doubled[%ids[j]] }
+// After:
+//   %picked = linalg.generic { yield 2 * %x[%ids[j]] }
+//
+// A check is a kernel of its own over the producer's whole domain, so fusing a
+// producer into a reader that skips elements hides no failure.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Support/Kernels.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tweeze/Transforms/Passes.h"
+
+namespace mlir::tweeze {
+#define GEN_PASS_DEF_FUSEPRODUCERSPASS
+#include "tweeze/Transforms/Passes.h.inc"
+} // namespace mlir::tweeze
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// Work that is no more than reading its result back from memory.
+static constexpr int64_t kFreeSize = 4;
+/// Work that is less than writing its result to memory and reading it back.
+static constexpr int64_t kCheapSize = 64;
+/// Bounds the copies of one body, which would multiply along a chain.
+static constexpr int64_t kMaxCopiedSize = 4096;
+
+namespace {
+/// Reads of one producer's results, in one block, at the same coordinates.
+struct Site {
+  SmallVector<tensor::ExtractOp> reads;
+  /// The outermost loop or kernel around the reads, if they are in one that the
+  /// producer is not.
+  Operation *reader = nullptr;
+  /// Whether a loop reads the same element again and again.
+  bool isRepeated = false;
+  bool isIndirect = false;
+};
+} // namespace
+
+/// Returns whether `slice` depends on each loop of `kernel` but the last, out
+/// of which the code generator hoists what it can.
+static bool coversLoops(linalg::GenericOp kernel,
+                        const SetVector<Operation *> &slice) {
+  SmallVector<int64_t> uncovered = kernel.getStaticLoopRanges();
+  if (!uncovered.empty() &&
+      kernel.getIteratorTypesArray().back() == utils::IteratorType::parallel)
+    uncovered.back() = 1;
+  for (Operation *op : slice)
+    if (auto index = dyn_cast<linalg::IndexOp>(op))
+      uncovered[index.getDim()] = 1;
+  return llvm::all_of(uncovered, [](int64_t extent) { return extent == 1; });
+}
+
+/// Returns whether `read` or its `slice` depends on each counter of `loop`.
+static bool coversLoops(LoopLikeOpInterface loop, Operation *read,
+                        const SetVector<Operation *> &slice) {
+  std::optional<Values> counters = loop.getLoopInductionVars();
+  return counters && llvm::all_of(*counters, [&](Value counter) {
+           return llvm::any_of(counter.getUsers(), [&](Operation *user) {
+             return user == read || slice.contains(user);
+           });
+         });
+}
+
+static Site describeSite(tensor::ExtractOp read, Operation *producer) {
+  SmallVector<Operation *> loops;
+  for (Operation *op = read->getParentOp(); !op->isAncestor(producer);
+       op = op->getParentOp())
+    if (isa<LoopLikeOpInterface, linalg::LinalgOp>(op))
+      loops.push_back(op);
+  if (loops.empty())
+    return {};
+
+  Site site;
+  site.reader = loops.back();
+  site.isIndirect = isIndirect(read, site.reader);
+  SetVector<Operation *> slice = getSlice(read.getIndices(), site.reader);
+  site.isRepeated = !llvm::all_of(loops, [&](Operation *op) {
+    if (auto kernel = dyn_cast<linalg::GenericOp>(op))
+      return coversLoops(kernel, slice);
+    auto loop = dyn_cast<LoopLikeOpInterface>(op);
+    return loop && coversLoops(loop, read, slice);
+  });
+  return site;
+}
+
+/// Fails if something needs the producer's results in memory.
+static FailureOr<SmallVector<Site>> findSites(linalg::GenericOp producer) {
+  SmallVector<Site> sites;
+  for (Operation *user : producer->getUsers()) {
+    auto read = dyn_cast<tensor::ExtractOp>(user);
+    if (!read)
+      return failure();
+    Site *site = llvm::find_if(sites, [&](Site &other) {
+      tensor::ExtractOp known = other.reads.front();
+      return known->getBlock() == read->getBlock() &&
+             llvm::equal(known.getIndices(), read.getIndices());
+    });
+    if (site == sites.end())
+      site = &sites.emplace_back(describeSite(read, producer));
+    site->reads.push_back(read);
+  }
+  return sites;
+}
+
+static bool isWorthFusing(Work work, ArrayRef<Site> sites) {
+  if (!work.hasLoop && !work.hasIndirectRead && work.size <= kFreeSize)
+    return true;
+  auto numSites = static_cast<int64_t>(sites.size());
+  if (numSites > 1 && work.size * numSites > kMaxCopiedSize)
+    return false;
+
+  int numLoopSites = 0;
+  DenseSet<Operation *> passes;
+  for (const Site &site : sites) {
+    if (site.isRepeated || (site.isIndirect && work.hasLoop))
+      return false;
+    if (!site.reader)
+      continue;
+    ++numLoopSites;
+    // A check will share the pass of the kernel that it checks.
+    auto kernel = dyn_cast<linalg::GenericOp>(site.reader);
+    if (!kernel || !hasOnlyChecks(kernel))
+      passes.insert(site.reader);
+  }
+  if (work.hasLoop)
+    return numLoopSites <= 1;
+  // A stored result would cost a pass to write, and more memory traffic in each
+  // pass that reads it.
+  return passes.size() <= 2 ||
+         (work.size <= kCheapSize && !work.hasIndirectRead);
+}
+
+/// Returns whether each element of the results is a formula of its coordinates.
+static bool isFormula(linalg::GenericOp op) {
+  if (!op.hasPureTensorSemantics() || !isKernel(op))
+    return false;
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  ArrayRef<AffineMap> outputMaps = ArrayRef(maps).take_back(op.getNumResults());
+  return llvm::all_equal(outputMaps) && outputMaps.front().isPermutation() &&
+         llvm::all_of(op.getRegionOutputArgs(),
+                      [](Value argument) { return argument.use_empty(); });
+}
+
+static void fuseInto(linalg::GenericOp producer, Site &site) {
+  tensor::ExtractOp first =
+      *llvm::min_element(site.reads, [](Operation *x, Operation *y) {
+        return x->isBeforeInBlock(y);
+      });
+  AffineMap toLoops = inversePermutation(
+      producer.getIndexingMapMatchingResult(producer->getOpResult(0)));
+  OpBuilder builder(first);
+  Values elements = inlineBody(
+      builder, producer,
+      applyPermutationMap<Value>(toLoops, Values(first.getIndices())));
+  for (tensor::ExtractOp read : site.reads) {
+    read.replaceAllUsesWith(
+        elements[cast<OpResult>(read.getTensor()).getResultNumber()]);
+    read.erase();
+  }
+}
+
+namespace {
+struct FuseProducersPass
+    : tweeze::impl::FuseProducersPassBase<FuseProducersPass> {
+  void runOnOperation() override {
+    // In program order, each producer is judged with its own producers fused.
+    getOperation().walk([](linalg::GenericOp producer) {
+      if (!isFormula(producer))
+        return;
+      FailureOr<SmallVector<Site>> sites = findSites(producer);
+      if (failed(sites) ||
+          !isWorthFusing(estimateWork(*producer.getBody()), *sites))
+        return;
+      for (Site &site : *sites)
+        fuseInto(producer, site);
+      producer.erase();
+    });
+  }
+};
+} // namespace
