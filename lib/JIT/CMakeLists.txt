@@ -1,12 +1,16 @@
 add_tweeze_library(TweezeJIT
   Device.cpp
   Errors.cpp
+  Executable.cpp
+  Function.cpp
   GpuStream.cpp
+  ReadSignature.cpp
   Signature.cpp
   Tensor.cpp
 
   LINK_LIBS
   TweezeCudaRuntime
+  TweezeInitAll
   TweezeRuntime
   TweezeUpstream
 )

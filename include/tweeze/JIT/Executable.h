@@ -47,7 +47,8 @@ public:
   /// never written; results are contiguous, and may borrow from them. Fails
   /// with an ArgumentError or a Failure.
   llvm::Expected<llvm::SmallVector<AnyTensor, 1>>
-  call(llvm::ArrayRef<AnyTensor> arguments) const;
+  call(llvm::ArrayRef<AnyTensor> arguments,
+       const CallOptions &options = {}) const;
 
 private:
   friend class Executable;

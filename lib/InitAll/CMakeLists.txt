@@ -1,0 +1,7 @@
+add_tweeze_library(TweezeInitAll
+  RegisterDialects.cpp
+  RegisterPasses.cpp
+
+  LINK_LIBS
+  TweezePipelines
+)

@@ -1,0 +1,19 @@
+//===- RegisterPasses.cpp - Tweeze's passes and pipelines -----------------===//
+
+#include "tweeze/Codegen/Passes.h"
+#include "tweeze/Conversion/Passes.h"
+#include "tweeze/InitAll.h"
+#include "tweeze/Pipelines/Pipelines.h"
+#include "tweeze/Transforms/Passes.h"
+
+#include <mutex>
+
+void mlir::tweeze::registerPasses() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerTweezeCodegenPasses();
+    registerTweezeConversionPasses();
+    registerTweezeTransformsPasses();
+    registerLowerToLLVMPipeline();
+  });
+}

@@ -1,0 +1,189 @@
+//===- Executable.cpp - Compiling and loading a module --------------------===//
+
+#include "tweeze/JIT/Executable.h"
+
+#include "JIT/LoadedModule.h"
+#include "JIT/ReadSignature.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/Parser/Parser.h"
+#include "tweeze/Codegen/Passes.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+#include "tweeze/InitAll.h"
+#include "tweeze/Pipelines/Pipelines.h"
+#include "tweeze/Runtime/Runtime.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::tweeze;
+using llvm::Error;
+using llvm::Expected;
+using tweeze::detail::EntryPoint;
+using tweeze::detail::LoadedModule;
+
+/// Keeps users' function names apart from those of the C library.
+static constexpr StringLiteral kEntryPrefix = "tweeze.entry.";
+
+static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (function.isExternal() && !function.symbolKnownUseEmpty(module))
+      return function.emitError("@")
+             << function.getName() << " is called, but has no body";
+    if (!function.isPublic())
+      continue;
+    FailureOr<Signature> signature = readSignature(function);
+    if (failed(signature))
+      return failure();
+    loaded.entryPoints.push_back({function.getName().str(), *signature});
+  }
+  return success();
+}
+
+static LogicalResult lower(ModuleOp module, LoadedModule &loaded) {
+  PassManager pm(module.getContext());
+  LowerToLLVMOptions options;
+  options.entryPrefix = kEntryPrefix.str();
+  buildLowerToLLVMPipeline(pm, options);
+  module->removeAttr(TweezeDialect::kFailureSitesAttrName);
+  if (failed(pm.run(module)))
+    return failure();
+
+  if (auto size = module->getAttrOfType<IntegerAttr>(kStatusSizeAttrName))
+    loaded.statusSize = size.getInt();
+  if (auto sites =
+          module->getAttrOfType<ArrayAttr>(TweezeDialect::kFailureSitesAttrName))
+    for (auto site : sites.getAsRange<DictionaryAttr>())
+      loaded.failureSites.push_back({site.getAs<StringAttr>("op").str(),
+                                     site.getAs<StringAttr>("location").str(),
+                                     site.getAs<StringAttr>("format").str()});
+  return success();
+}
+
+static Expected<std::unique_ptr<llvm::TargetMachine>> createHostMachine() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+  });
+  auto builder = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!builder)
+    return builder.takeError();
+  return builder->createTargetMachine();
+}
+
+static llvm::orc::SymbolMap
+getRuntimeSymbols(llvm::orc::MangleAndInterner intern) {
+  llvm::orc::SymbolMap symbols;
+  auto add = [&](StringRef name, auto *function) {
+    symbols[intern(name)] = {llvm::orc::ExecutorAddr::fromPtr(function),
+                             llvm::JITSymbolFlags::Exported};
+  };
+  add("tweezeRtAllocate", tweezeRtAllocate);
+  add("tweezeRtDeallocate", tweezeRtDeallocate);
+  add("tweezeRtIsInterrupted", tweezeRtIsInterrupted);
+  add("tweezeRtParallelFor", tweezeRtParallelFor);
+  return symbols;
+}
+
+static Error load(ModuleOp module, LoadedModule &loaded) {
+  Expected<std::unique_ptr<llvm::TargetMachine>> machine = createHostMachine();
+  if (!machine)
+    return machine.takeError();
+  auto optimize = makeOptimizingTransformer(/*optLevel=*/2, /*sizeLevel=*/0,
+                                            machine->get());
+  auto transform = [&](llvm::Module *code) {
+    // The engine's own wrappers would have everything compiled twice.
+    for (llvm::Function &function : llvm::make_early_inc_range(*code))
+      if (function.getName().starts_with("_mlir_") && function.use_empty())
+        function.eraseFromParent();
+    return optimize(code);
+  };
+
+  ExecutionEngineOptions options;
+  options.transformer = transform;
+  options.enableGDBNotificationListener = false;
+  options.enablePerfNotificationListener = false;
+  Expected<std::unique_ptr<ExecutionEngine>> engine =
+      ExecutionEngine::create(module, options, std::move(*machine));
+  if (!engine)
+    return engine.takeError();
+  loaded.engine = std::move(*engine);
+  loaded.engine->registerSymbols(getRuntimeSymbols);
+
+  for (EntryPoint &entry : loaded.entryPoints) {
+    Expected<void *> address =
+        loaded.engine->lookup((kEntryPrefix + entry.name).str());
+    if (!address)
+      return address.takeError();
+    entry.code = reinterpret_cast<decltype(entry.code)>(*address);
+  }
+  return Error::success();
+}
+
+Expected<Executable> Executable::compile(StringRef source,
+                                         const CompileOptions &options) {
+  if (options.device != Device::Cpu)
+    return llvm::make_error<CompileError>("cannot compile for " +
+                                          getName(options.device));
+
+  // A thread pool would not survive a fork, and gains little on a few functions.
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(source, options.sourceName),
+      llvm::SMLoc());
+  std::string diagnostics;
+  llvm::raw_string_ostream stream(diagnostics);
+  SourceMgrDiagnosticHandler handler(sources, &context, stream);
+
+  auto loaded = std::make_shared<LoadedModule>();
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (module && succeeded(readEntryPoints(*module, *loaded)) &&
+      succeeded(lower(*module, *loaded))) {
+    Error error = load(*module, *loaded);
+    if (!error)
+      return Executable(std::move(loaded));
+    stream << error;
+    llvm::consumeError(std::move(error));
+  }
+  return llvm::make_error<CompileError>(StringRef(diagnostics).rtrim());
+}
+
+Expected<Executable> Executable::compile(ModuleOp module,
+                                         const CompileOptions &options) {
+  // Going through bytecode leaves the caller's context as it is.
+  std::string bytecode;
+  llvm::raw_string_ostream stream(bytecode);
+  if (failed(writeBytecodeToFile(module, stream)))
+    return llvm::make_error<CompileError>("the module cannot be serialized");
+  return compile(bytecode, options);
+}
+
+std::vector<Function> Executable::getFunctions() const {
+  std::vector<Function> functions;
+  functions.reserve(module->entryPoints.size());
+  for (const EntryPoint &entry : module->entryPoints)
+    functions.push_back(Function(module, entry));
+  return functions;
+}
+
+Expected<Function> Executable::getFunction(StringRef name) const {
+  SmallVector<std::string> names;
+  for (const EntryPoint &entry : module->entryPoints) {
+    if (entry.name == name)
+      return Function(module, entry);
+    names.push_back("@" + entry.name);
+  }
+  return llvm::make_error<ArgumentError>(
+      "there is no public function @" + name + "; the module has " +
+      (names.empty() ? "none" : llvm::join(names, ", ")));
+}

@@ -1,0 +1,235 @@
+//===- Function.cpp - Calling compiled code -------------------------------===//
+
+#include "JIT/LoadedModule.h"
+#include "tweeze/JIT/Executable.h"
+#include "tweeze/Runtime/CallScope.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Alignment.h"
+
+#include <cstring>
+#include <list>
+
+using namespace llvm;
+using namespace mlir::tweeze;
+using mlir::tweeze::detail::LoadedModule;
+
+static bool isComplex(ElementType type) {
+  return type == ElementType::Complex64 || type == ElementType::Complex128;
+}
+
+/// Returns how many numbers make up an element, and the size of each.
+static std::pair<size_t, size_t> getParts(ElementType type) {
+  size_t count = isComplex(type) ? 2 : 1;
+  return {count, getByteSize(type) / count};
+}
+
+static size_t countSlots(const TensorSpec &spec) {
+  auto ofTensor = [](size_t rank) { return 3 + 2 * rank; };
+  if (spec.elementType == ElementType::String)
+    return 2 * ofTensor(spec.shape.size()) + ofTensor(1);
+  return spec.isScalar ? getParts(spec.elementType).first
+                       : ofTensor(spec.shape.size());
+}
+
+static std::string describe(ElementType type, ArrayRef<int64_t> shape) {
+  return TensorSpec{type, SmallVector<int64_t, 4>(shape)}.str();
+}
+
+/// Returns what is wrong with `argument`, or nothing.
+static std::optional<std::string> findMismatch(const TensorSpec &spec,
+                                               const AnyTensor &argument) {
+  const auto *strings = std::get_if<StringTensor>(&argument);
+  const Tensor &shaped = strings ? strings->begins : std::get<Tensor>(argument);
+  ElementType type = strings ? ElementType::String : shaped.getElementType();
+  if (type != spec.elementType || !spec.acceptsShape(shaped.getShape()))
+    return "is a " + describe(type, shaped.getShape()) + ", but expected " +
+           spec.str();
+  if (!strings)
+    return std::nullopt;
+
+  const auto &[begins, ends, bytes] = *strings;
+  if (begins.getElementType() != ElementType::I64 ||
+      ends.getElementType() != ElementType::I64 ||
+      begins.getShape() != ends.getShape())
+    return "has begins of " +
+           describe(begins.getElementType(), begins.getShape()) +
+           " and ends of " + describe(ends.getElementType(), ends.getShape()) +
+           ", but expected i64 tensors of one shape";
+  if (!is_contained({ElementType::I8, ElementType::U8}, bytes.getElementType()) ||
+      bytes.getShape().size() != 1 || bytes.getShape()[0] < 0)
+    return "has bytes of " + describe(bytes.getElementType(), bytes.getShape()) +
+           ", but expected tensor<?xui8>";
+  return std::nullopt;
+}
+
+namespace {
+/// One call: lays the arguments out in slots, and takes the results from them.
+class Call {
+public:
+  explicit Call(const std::shared_ptr<const LoadedModule> &module)
+      : module(module), scope(runtime::getHostAllocator()) {}
+
+  Error addArgument(const TensorSpec &spec, const AnyTensor &argument);
+  Error run(const mlir::tweeze::detail::EntryPoint &entry);
+  Expected<AnyTensor> takeResult(const TensorSpec &spec);
+
+private:
+  Error addTensor(const Tensor &tensor, bool isStrided);
+  Tensor takeTensor(ElementType type, size_t rank);
+  Tensor::Storage findStorage(void *base);
+
+  const std::shared_ptr<const LoadedModule> &module;
+  runtime::CallScope scope;
+  SmallVector<uint64_t, 64> argumentSlots;
+  SmallVector<uint64_t, 32> resultSlots;
+  size_t nextResultSlot = 0;
+  /// The address of each is its `base`.
+  SmallVector<const Tensor *, 8> arguments;
+  std::list<Tensor> copiedArguments;
+  /// Several results may show one buffer.
+  SmallVector<std::shared_ptr<const void>, 4> ownedResults;
+};
+} // namespace
+
+Error Call::addTensor(const Tensor &tensor, bool isStrided) {
+  const Tensor *passed = &tensor;
+  if (tensor.getStorage().space != MemorySpace::Host)
+    return make_error<ArgumentError>(
+        "a function compiled for the CPU cannot take a tensor on a device");
+  if (!(isStrided || tensor.isContiguous()) ||
+      !isAddrAligned(Align(getParts(tensor.getElementType()).second),
+                     tensor.getData())) {
+    Expected<Tensor> copy = tensor.copy();
+    if (!copy)
+      return copy.takeError();
+    passed = &copiedArguments.emplace_back(std::move(*copy));
+  }
+
+  arguments.push_back(passed);
+  argumentSlots.append({reinterpret_cast<uintptr_t>(passed),
+                        reinterpret_cast<uintptr_t>(passed->getData()), 0});
+  append_range(argumentSlots, passed->getShape());
+  append_range(argumentSlots, passed->getStrides());
+  return Error::success();
+}
+
+Error Call::addArgument(const TensorSpec &spec, const AnyTensor &argument) {
+  if (const auto *strings = std::get_if<StringTensor>(&argument)) {
+    for (const Tensor *part : {&strings->begins, &strings->ends, &strings->bytes})
+      if (Error error = addTensor(*part, /*isStrided=*/false))
+        return error;
+    return Error::success();
+  }
+
+  const auto &tensor = std::get<Tensor>(argument);
+  if (!spec.isScalar)
+    return addTensor(tensor, spec.isStrided);
+  if (tensor.getStorage().space != MemorySpace::Host)
+    return make_error<ArgumentError>("a scalar must be on the host");
+  auto [count, size] = getParts(spec.elementType);
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(&argumentSlots.emplace_back(),
+                static_cast<const char *>(tensor.getData()) + i * size, size);
+  return Error::success();
+}
+
+static Error makeFailure(const LoadedModule &module, const int64_t *record) {
+  const auto &site = module.failureSites[record[status::kSiteSlot]];
+  status::Details details = status::readDetails(record);
+  auto failure = std::make_unique<Failure>(
+      static_cast<FailureKind>(record[status::kKindSlot]),
+      status::formatMessage(site.format, details));
+  failure->op = site.op;
+  failure->location = site.location;
+  failure->position = record[status::kPositionSlot];
+  failure->details = std::move(details);
+  return {std::move(failure)};
+}
+
+Error Call::run(const mlir::tweeze::detail::EntryPoint &entry) {
+  for (const TensorSpec &spec : entry.signature.results)
+    resultSlots.append(countSlots(spec), 0);
+  SmallVector<int64_t, 32> record(module->statusSize);
+  entry.code(argumentSlots.data(), resultSlots.data(), record.data());
+
+  if (const auto &interruption = scope.getInterruption())
+    return make_error<Failure>(interruption->kind, interruption->message);
+  if (record[status::kKindSlot] != 0)
+    return makeFailure(*module, record.data());
+  return Error::success();
+}
+
+Tensor::Storage Call::findStorage(void *base) {
+  if (std::optional<size_t> size = scope.release(base))
+    ownedResults.emplace_back(base, [size = *size](void *pointer) {
+      runtime::getHostAllocator().deallocate(pointer, size);
+    });
+  for (const std::shared_ptr<const void> &owner : ownedResults)
+    if (owner.get() == base)
+      return {owner, MemorySpace::Host, Ownership::Owned};
+  for (const Tensor *argument : arguments)
+    if (argument == base)
+      return {argument->getStorage().keepAlive, MemorySpace::Host,
+              Ownership::Borrowed};
+  return {module, MemorySpace::Host, Ownership::Constant};
+}
+
+Tensor Call::takeTensor(ElementType type, size_t rank) {
+  const uint64_t *slots = &resultSlots[nextResultSlot];
+  nextResultSlot += 3 + 2 * rank;
+  ArrayRef<int64_t> shape(reinterpret_cast<const int64_t *>(slots + 3), rank);
+  return Tensor::view(type, shape, bit_cast<const void *>(slots[1]),
+                      findStorage(bit_cast<void *>(slots[0])));
+}
+
+Expected<AnyTensor> Call::takeResult(const TensorSpec &spec) {
+  size_t rank = spec.shape.size();
+  if (spec.elementType == ElementType::String)
+    return StringTensor{takeTensor(ElementType::I64, rank),
+                        takeTensor(ElementType::I64, rank),
+                        takeTensor(ElementType::U8, 1)};
+  if (!spec.isScalar)
+    return takeTensor(spec.elementType, rank);
+
+  Expected<Tensor> scalar = Tensor::allocate(spec.elementType, {});
+  if (!scalar)
+    return scalar.takeError();
+  auto [count, size] = getParts(spec.elementType);
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(static_cast<char *>(scalar->getMutableData()) + i * size,
+                &resultSlots[nextResultSlot++], size);
+  return std::move(*scalar);
+}
+
+StringRef Function::getName() const { return entry->name; }
+
+const Signature &Function::getSignature() const { return entry->signature; }
+
+Expected<SmallVector<AnyTensor, 1>>
+Function::call(ArrayRef<AnyTensor> arguments, const CallOptions &) const {
+  const Signature &signature = entry->signature;
+  if (arguments.size() != signature.arguments.size())
+    return make_error<ArgumentError>(
+        "@" + getName() + " takes " + Twine(signature.arguments.size()) +
+        " argument(s), but got " + Twine(arguments.size()));
+
+  Call call(module);
+  for (auto [i, spec, argument] : enumerate(signature.arguments, arguments)) {
+    if (std::optional<std::string> mismatch = findMismatch(spec, argument))
+      return make_error<ArgumentError>("argument " + Twine(i) + " of @" +
+                                       getName() + " " + *mismatch);
+    if (Error error = call.addArgument(spec, argument))
+      return error;
+  }
+  if (Error error = call.run(*entry))
+    return error;
+
+  SmallVector<AnyTensor, 1> results;
+  for (const TensorSpec &spec : signature.results) {
+    Expected<AnyTensor> result = call.takeResult(spec);
+    if (!result)
+      return result.takeError();
+    results.push_back(std::move(*result));
+  }
+  return results;
+}

@@ -1,0 +1,43 @@
+//===- LoadedModule.h - Compiled code and its description -------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_JIT_LOADEDMODULE_H
+#define TWEEZE_LIB_JIT_LOADEDMODULE_H
+
+#include "tweeze/JIT/Signature.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace mlir {
+class ExecutionEngine;
+} // namespace mlir
+
+namespace mlir::tweeze::detail {
+
+struct EntryPoint {
+  std::string name;
+  Signature signature;
+  /// See tweeze/Codegen/Passes.h.
+  void (*code)(const uint64_t *arguments, uint64_t *results,
+               int64_t *status) = nullptr;
+};
+
+/// A place in the source that can fail.
+struct FailureSite {
+  std::string op;
+  std::string location;
+  std::string format;
+};
+
+/// Never changes once it is made, so any number of threads may share it.
+struct LoadedModule {
+  std::shared_ptr<ExecutionEngine> engine;
+  std::vector<EntryPoint> entryPoints;
+  std::vector<FailureSite> failureSites;
+  size_t statusSize = 0;
+};
+
+} // namespace mlir::tweeze::detail
+
+#endif // TWEEZE_LIB_JIT_LOADEDMODULE_H

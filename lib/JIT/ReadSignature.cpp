@@ -1,0 +1,62 @@
+//===- ReadSignature.cpp - The signature of a function in IR --------------===//
+
+#include "JIT/ReadSignature.h"
+
+#include "tweeze/Dialect/IR/Tweeze.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+static std::optional<ElementType> getElementType(Type type) {
+  if (type.isIndex())
+    return ElementType::I64;
+  std::string name;
+  llvm::raw_string_ostream(name) << type;
+  for (int i = 0; i <= static_cast<int>(ElementType::String); ++i)
+    if (getName(static_cast<ElementType>(i)) == name)
+      return static_cast<ElementType>(i);
+  return std::nullopt;
+}
+
+static std::optional<TensorSpec> getSpec(Type type) {
+  TensorSpec spec;
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  spec.isScalar = !tensor;
+  if (tensor) {
+    for (int64_t extent : tensor.getShape())
+      spec.shape.push_back(ShapedType::isDynamic(extent) ? TensorSpec::kDynamic
+                                                         : extent);
+    type = tensor.getElementType();
+  }
+  std::optional<ElementType> elementType = getElementType(type);
+  if (!elementType || (tensor && tensor.getEncoding()))
+    return std::nullopt;
+  spec.elementType = *elementType;
+  return spec;
+}
+
+FailureOr<Signature> tweeze::readSignature(func::FuncOp function) {
+  auto readSpecs = [&](StringRef role, TypeRange types,
+                       std::vector<TensorSpec> &specs) -> LogicalResult {
+    for (Type type : types) {
+      std::optional<TensorSpec> spec = getSpec(type);
+      if (!spec)
+        return function.emitError(role)
+               << " " << specs.size() << " of @" << function.getName()
+               << " has type " << type
+               << ", but a public function takes and gives only numbers, and "
+                  "ranked tensors of numbers or strings, of the usual widths";
+      specs.push_back(*spec);
+    }
+    return success();
+  };
+
+  Signature signature;
+  if (failed(readSpecs("argument", function.getArgumentTypes(),
+                       signature.arguments)) ||
+      failed(readSpecs("result", function.getResultTypes(), signature.results)))
+    return failure();
+  for (auto [i, spec] : llvm::enumerate(signature.arguments))
+    spec.isStrided = !!function.getArgAttr(i, TweezeDialect::kStridedAttrName);
+  return signature;
+}

@@ -1,0 +1,16 @@
+//===- ReadSignature.h - The signature of a function in IR ------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_JIT_READSIGNATURE_H
+#define TWEEZE_LIB_JIT_READSIGNATURE_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tweeze/JIT/Signature.h"
+
+namespace mlir::tweeze {
+
+/// Emits an error if `function` has a type that callers cannot pass.
+FailureOr<Signature> readSignature(func::FuncOp function);
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_JIT_READSIGNATURE_H
