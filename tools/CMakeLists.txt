@@ -1,1 +1,2 @@
 add_subdirectory(tweeze-opt)
+add_subdirectory(tweeze-run)
