@@ -17,3 +17,5 @@ file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK ${TWEEZE_LIT} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tweeze-lit SYMBOLIC)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+add_subdirectory(Conformance)

@@ -1,0 +1,105 @@
+//===- Check.cpp - An outcome against the expected one --------------------===//
+
+#include "Case.h"
+
+#include "tweeze/IO/Formats.h"
+#include "llvm/Support/InterleavedRange.h"
+
+using namespace llvm;
+using namespace mlir::tweeze;
+using namespace mlir::tweeze::conformance;
+
+static StringRef getBytes(const Tensor &tensor) {
+  return {static_cast<const char *>(tensor.getData()),
+          tensor.getNumElements() * getByteSize(tensor.getElementType())};
+}
+
+/// Returns a copy of all the memory that `tensor` shows.
+static std::string snapshot(const AnyTensor &tensor) {
+  if (const auto *strings = std::get_if<StringTensor>(&tensor))
+    return (getBytes(strings->begins) + getBytes(strings->ends) +
+            getBytes(strings->bytes))
+        .str();
+  return getBytes(std::get<Tensor>(tensor)).str();
+}
+
+static bool areIdentical(const AnyTensor &lhs, const AnyTensor &rhs) {
+  if (lhs.index() != rhs.index() || getShape(lhs) != getShape(rhs))
+    return false;
+  if (const auto *numbers = std::get_if<Tensor>(&lhs)) {
+    const auto &others = std::get<Tensor>(rhs);
+    return numbers->getElementType() == others.getElementType() &&
+           getBytes(*numbers) == getBytes(others);
+  }
+  const auto &strings = std::get<StringTensor>(lhs);
+  for (int64_t i = 0; i < strings.getNumElements(); ++i)
+    if (strings[i] != std::get<StringTensor>(rhs)[i])
+      return false;
+  return true;
+}
+
+static std::string describe(const AnyTensor &tensor) {
+  std::string json;
+  raw_string_ostream os(json);
+  io::printJson(tensor, os);
+  json.pop_back();
+  return json + " of shape " + interleaved_array(getShape(tensor)).str();
+}
+
+static std::string describe(const ExpectedFailure &failure) {
+  std::string text = failure.kind == FailureKind::OutOfRange ? "out_of_range"
+                     : failure.kind == FailureKind::InvalidShape
+                         ? "invalid_shape"
+                         : "a failure";
+  return failure.position ? text + " at " + std::to_string(*failure.position)
+                          : text;
+}
+
+static Error unexpected(const Case &testCase, const Twine &actual) {
+  std::string expected = std::visit(
+      [](const auto &value) { return describe(value); }, testCase.expected);
+  return createStringError("expected " + expected + ", but got " + actual);
+}
+
+static Error checkFailure(const Case &testCase, const Failure &failure) {
+  const auto *expected = std::get_if<ExpectedFailure>(&testCase.expected);
+  if (expected && failure.kind == expected->kind && failure.op == testCase.op &&
+      failure.position == expected->position.value_or(failure.position))
+    return Error::success();
+  return unexpected(testCase,
+                    describe(ExpectedFailure{failure.kind, failure.position}) +
+                        ": " + failure.message());
+}
+
+static Error checkResult(const Case &testCase, const AnyTensor &result) {
+  const auto *expected = std::get_if<AnyTensor>(&testCase.expected);
+  if (expected && areIdentical(*expected, result))
+    return Error::success();
+  return unexpected(testCase, describe(result));
+}
+
+Error conformance::checkCall(const Case &testCase, const Function &function) {
+  std::vector<std::string> before;
+  transform(testCase.inputs, std::back_inserter(before), snapshot);
+
+  auto results = function.call(testCase.inputs);
+  Error error =
+      results ? checkResult(testCase, results->front())
+              : handleErrors(results.takeError(), [&](const Failure &failure) {
+                  return checkFailure(testCase, failure);
+                });
+  for (auto [index, input, bytes] : enumerate(testCase.inputs, before))
+    if (snapshot(input) != bytes)
+      error = joinErrors(
+          std::move(error),
+          createStringError("argument " + Twine(index) + " was written"));
+  return error;
+}
+
+Error conformance::checkRejection(const Case &testCase, StringRef diagnostics) {
+  const auto *expected = std::get_if<ExpectedFailure>(&testCase.expected);
+  if (expected && expected->kind == FailureKind::InvalidShape &&
+      diagnostics.contains("'tweeze." + testCase.op + "' op"))
+    return Error::success();
+  return unexpected(testCase, diagnostics);
+}
