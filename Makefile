@@ -6,12 +6,13 @@ VENV := .venv/bin
 # What `make test` runs: 'NAME: COMMAND', as utils/run_suites.py describes.
 SUITES += 'lit: build/bin/tweeze-lit -sv build/test --xunit-xml-output {junit}'
 SUITES += 'unit: ctest --test-dir build/unittests -j2 --progress --output-on-failure --output-junit {junit}'
+SUITES += 'conformance: build/bin/tweeze-conformance test/Conformance/*.jsonl'
 
 # The files of the project that match the given patterns.
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 FORMATTED = $(call sources,'*.c' '*.cpp' '*.cu' '*.h')
 
-.PHONY: all configure venv test lint format clean
+.PHONY: all configure venv demo test bench-core lint format clean
 
 all: configure
 	cmake --build build
@@ -31,8 +32,16 @@ venv: .venv/requirements.txt
 	$(VENV)/pip install --quiet --disable-pip-version-check --requirement $<
 	@cp $< $@
 
+demo: configure
+	cmake --build build --target tweeze-run
+	@PATH="$(CURDIR)/build/bin:$$PATH" examples/demo.sh
+
 test: all venv
 	@$(VENV)/python utils/run_suites.py $(SUITES) --only $(ONLY)
+
+bench-core: configure venv
+	cmake --build build --target tweeze-opt tweeze-run
+	$(VENV)/python benchmarks/core.py
 
 lint: configure venv
 	@utils/install-deps.sh lint

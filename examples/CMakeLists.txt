@@ -1,0 +1,1 @@
+add_tweeze_executable(tweeze-example-jit jit.cpp LINK_LIBS TweezeJIT)
