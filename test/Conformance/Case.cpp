@@ -3,6 +3,7 @@
 #include "Case.h"
 
 #include "tweeze/IO/Formats.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/LineIterator.h"
@@ -87,8 +88,31 @@ static Error parseExpectation(const json::Object &expect, Case &testCase) {
   return Error::success();
 }
 
+/// llvm::json decodes a pair that stands for a character of an even plane, such
+/// as U+10FFFF, into the plane below.
+static std::string decodeSurrogatePairs(StringRef line) {
+  constexpr size_t kPairSize = 12;
+  std::string decoded;
+  while (!line.empty()) {
+    size_t size = line.starts_with("\\") ? 2 : 1;
+    std::string piece = line.take_front(size).str();
+    if (line.starts_with_insensitive("\\ud") && line.size() > 3 &&
+        hexDigitValue(line[3]) >= 8) {
+      std::string pair = '"' + line.take_front(kPairSize).str() + '"';
+      if (auto string = expectedToOptional(
+              io::parseJson(pair, {ElementType::String, {}}))) {
+        size = kPairSize;
+        piece = std::get<StringTensor>(*string)[0];
+      }
+    }
+    decoded += piece;
+    line = line.substr(size);
+  }
+  return decoded;
+}
+
 static Expected<Case> parseCase(StringRef line) {
-  Expected<json::Value> value = json::parse(line);
+  Expected<json::Value> value = json::parse(decodeSurrogatePairs(line));
   if (!value)
     return value.takeError();
   Case testCase;

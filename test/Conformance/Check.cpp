@@ -98,8 +98,9 @@ Error conformance::checkCall(const Case &testCase, const Function &function) {
 
 Error conformance::checkRejection(const Case &testCase, StringRef diagnostics) {
   const auto *expected = std::get_if<ExpectedFailure>(&testCase.expected);
+  // The verifier's wording; a syntax error or a failed pass has another.
   if (expected && expected->kind == FailureKind::InvalidShape &&
-      diagnostics.contains("'tweeze." + testCase.op + "' op"))
+      diagnostics.contains(", but expected"))
     return Error::success();
   return unexpected(testCase, diagnostics);
 }
