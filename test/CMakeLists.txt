@@ -18,4 +18,5 @@ file(CREATE_LINK ${TWEEZE_LIT} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/tweeze-lit SYMB
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+add_subdirectory(CAPI)
 add_subdirectory(Conformance)
