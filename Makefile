@@ -2,11 +2,13 @@
 
 PYTHON ?= python3
 VENV := .venv/bin
+PACKAGE := PYTHONPATH=$(CURDIR)/build/python
 
 # What `make test` runs: 'NAME: COMMAND', as utils/run_suites.py describes.
 SUITES += 'lit: build/bin/tweeze-lit -sv build/test --xunit-xml-output {junit}'
 SUITES += 'unit: ctest --test-dir build/unittests -j2 --progress --output-on-failure --output-junit {junit}'
 SUITES += 'conformance: build/bin/tweeze-conformance test/Conformance/*.jsonl'
+SUITES += 'python: $(PACKAGE) $(VENV)/pytest -q --junitxml {junit}'
 
 # The files of the project that match the given patterns.
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
@@ -36,14 +38,35 @@ demo: configure
 	cmake --build build --target tweeze-run
 	@PATH="$(CURDIR)/build/bin:$$PATH" examples/demo.sh
 
-test: all venv
+test: configure-python all
 	@$(VENV)/python utils/run_suites.py $(SUITES) --only $(ONLY)
 
 bench-core: configure venv
 	cmake --build build --target tweeze-opt tweeze-run
 	$(VENV)/python benchmarks/core.py
 
-lint: configure venv
+.PHONY: configure-python python test-install test-interop bench-python
+
+configure-python: configure venv
+	@grep -q '^TWEEZE_BUILD_PYTHON:BOOL=ON' build/CMakeCache.txt || \
+	  cmake -B build -DTWEEZE_BUILD_PYTHON=ON -DPython_EXECUTABLE='$(CURDIR)/$(VENV)/python'
+
+python: configure-python
+	cmake --build build --target TweezePython
+
+test-install: python
+	$(PACKAGE) $(VENV)/pytest -q python/tests/install
+
+test-interop: python
+	@test -e .venv-interop || $(PYTHON) -m venv .venv-interop
+	.venv-interop/bin/pip install --quiet --disable-pip-version-check \
+	  --requirement python/tests/interop/requirements.txt
+	$(PACKAGE) .venv-interop/bin/pytest -q python/tests/interop
+
+bench-python: python
+	$(PACKAGE) $(VENV)/python benchmarks/python_overhead.py
+
+lint: configure-python
 	@utils/install-deps.sh lint
 	cmake --build build --target tweeze-headers
 	@echo clang-format-22; clang-format-22 --dry-run --Werror $(FORMATTED)

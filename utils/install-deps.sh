@@ -45,6 +45,8 @@ need_build() {
 
 need_python() {
   need python3-venv "${PYTHON:-python3}" -c 'import ensurepip, venv'
+  need python3-dev "${PYTHON:-python3}" -c \
+    'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
 }
 
 need_lint() {

@@ -1,0 +1,41 @@
+# Builds the package in build/python, where the tests import it from.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(TweezePython NB_DOMAIN tweeze NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
+  src/Array.cpp
+  src/ArrowChunk.cpp
+  src/ArrowExport.cpp
+  src/ArrowImport.cpp
+  src/DLPack.cpp
+  src/Function.cpp
+  src/Gather.cpp
+  src/Module.cpp
+  src/Text.cpp
+  src/Utf8.cpp
+)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tweeze)
+set_target_properties(TweezePython PROPERTIES
+  OUTPUT_NAME _core
+  LIBRARY_OUTPUT_DIRECTORY ${package})
+# The loops over strings rely on the vectoriser.
+target_compile_options(TweezePython PRIVATE -O3 -Wall -Wextra)
+target_link_libraries(TweezePython PRIVATE TweezeCAPI Python::NumPy)
+# TensorFlow, JAX and PyTorch each bring an LLVM of their own.
+target_link_options(TweezePython PRIVATE LINKER:--exclude-libs,ALL)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tweeze tweeze/*)
+list(REMOVE_ITEM sources __pycache__)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tweeze/${source} ${package}/${source} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  tweeze_link_self_contained(TweezePython)
+  install(TARGETS TweezePython LIBRARY DESTINATION tweeze COMPONENT wheel)
+  install(FILES ${TWEEZE_BUNDLED_LIBRARIES} DESTINATION tweeze COMPONENT wheel)
+endif()

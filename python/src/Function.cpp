@@ -1,0 +1,180 @@
+//===- Function.cpp - Compiling and calling -------------------------------===//
+
+#include "Function.h"
+
+#include <nanobind/stl/string.h>
+
+#include <algorithm>
+
+using namespace tweeze::python;
+
+const Gpu *Function::placeResults(const Array &argument,
+                                  const Gpu *soFar) const {
+  const Gpu *gpu = argument.gpu;
+  if (!gpu)
+    return soFar;
+  if (gpu->device != device)
+    raiseValueError("cannot run on device '" + device + "' with an input on " +
+                    gpu->str());
+  if (soFar && soFar->ordinal != gpu->ordinal)
+    raiseValueError("the inputs are on different GPUs: " + soFar->str() +
+                    " and " + gpu->str());
+  return gpu;
+}
+
+void Function::call(int64_t numArguments, const TweezeTensor *const *arguments,
+                    int64_t numResults, TweezeTensor **results, const Gpu *gpu,
+                    bool isBrief) const {
+  TweezeError *error = nullptr;
+  {
+    std::optional<nb::gil_scoped_release> release;
+    if (!isBrief || device != "cpu")
+      release.emplace();
+    error = tweezeFunctionCallOnStream(
+        handle, gpu ? gpu->getStream() : TweezeStream{},
+        gpu ? TweezeMemorySpaceDevice : TweezeMemorySpaceHost, numArguments,
+        arguments, numResults, results);
+    // DLPack has no way to tell a producer, who may reuse an argument's memory
+    // on any stream, that work on it is still pending.
+    if (gpu && !error &&
+        (error = tweezeStreamSynchronize(device.c_str(), gpu->getStream())))
+      std::for_each(results, results + numResults, tweezeTensorDestroy);
+  }
+  check(error);
+}
+
+namespace {
+/// One call from Python. Numbers cross as an array, and strings as a tuple of
+/// begins, ends and bytes.
+class Call {
+public:
+  explicit Call(const Function &function) : function(function) {}
+
+  nb::tuple run(const nb::args &values) {
+    std::vector<TensorHandle> tensors;
+    std::vector<const TweezeTensor *> arguments;
+    for (nb::handle value : values) {
+      tensors.push_back(nb::isinstance<nb::tuple>(value) ? passStrings(value)
+                                                         : passNumbers(value));
+      arguments.push_back(tensors.back().get());
+    }
+
+    std::vector<TweezeTensor *> handles(
+        tweezeFunctionGetNumResults(function.handle));
+    function.call(arguments.size(), arguments.data(), handles.size(),
+                  handles.data(), gpu, /*isBrief=*/false);
+    std::vector<TensorHandle> results(handles.begin(), handles.end());
+
+    nb::list list;
+    for (TensorHandle &result : results)
+      list.append(tweezeTensorGetElementType(result.get()) ==
+                          TweezeElementTypeString
+                      ? returnStrings(result.get())
+                      : returnNumbers(std::move(result)));
+    return nb::tuple(list);
+  }
+
+private:
+  TensorHandle passNumbers(nb::handle value) {
+    const Array &array = arrays.emplace_back(Array::getReadable(value));
+    gpu = function.placeResults(array, gpu);
+    return array.createTensor();
+  }
+
+  TensorHandle passStrings(nb::handle parts) {
+    TensorHandle begins = passNumbers(parts[0]);
+    TensorHandle ends = passNumbers(parts[1]);
+    TensorHandle bytes = passNumbers(parts[2]);
+    TweezeTensor *strings = nullptr;
+    check(tweezeTensorCreateStrings(begins.get(), ends.get(), bytes.get(),
+                                    &strings));
+    return TensorHandle(strings);
+  }
+
+  /// Returns the result as a view, which keeps alive what it borrows from.
+  nb::object share(TensorHandle tensor) const {
+    if (tweezeTensorGetOwnership(tensor.get()) != TweezeOwnershipBorrowed)
+      return wrapTensor(std::move(tensor), gpu);
+    nb::list lenders;
+    for (const Array &array : arrays)
+      lenders.append(array.object);
+    return wrapTensor(std::move(tensor), gpu, lenders);
+  }
+
+  /// Users write to results, so one on the host is always their own.
+  nb::object returnNumbers(TensorHandle tensor) const {
+    bool isOwned =
+        tweezeTensorGetOwnership(tensor.get()) == TweezeOwnershipOwned;
+    nb::object array = share(std::move(tensor));
+    return isOwned || gpu ? array : array.attr("copy")();
+  }
+
+  nb::object returnPart(const TweezeTensor *strings,
+                        TweezeStringPart part) const {
+    nb::object result =
+        share(TensorHandle(tweezeTensorCreateStringPart(strings, part)));
+    Array view(result);
+    if (view.gpu)
+      return transfer(result, *gpu);
+    // Otherwise a chain of calls would keep the arguments of them all alive.
+    for (const Array &array : arrays)
+      if (view.rank == 1 && array.rank == 1 && array.data == view.data &&
+          array.dtype == view.dtype && array.shape[0] == view.shape[0] &&
+          array.strides[0] == view.strides[0])
+        return array.object;
+    return result;
+  }
+
+  nb::object returnStrings(const TweezeTensor *strings) const {
+    return nb::make_tuple(returnPart(strings, TweezeStringPartBegins),
+                          returnPart(strings, TweezeStringPartEnds),
+                          returnPart(strings, TweezeStringPartBytes));
+  }
+
+  const Function &function;
+  std::vector<Array> arrays;
+  const Gpu *gpu = nullptr;
+};
+} // namespace
+
+/// None stands for strings.
+static nb::list getArgumentDTypes(const Function &function) {
+  nb::list dtypes;
+  for (intptr_t i = 0; i < tweezeFunctionGetNumArguments(function.handle);
+       ++i) {
+    TweezeElementType type = tweezeTensorSpecGetElementType(
+        tweezeFunctionGetArgument(function.handle, i));
+    dtypes.append(type == TweezeElementTypeString ? nb::none()
+                                                  : getDType(type));
+  }
+  return dtypes;
+}
+
+static nb::dict compile(const nb::bytes &source, const char *sourceName,
+                        const char *device) {
+  MlirStringRef text = mlirStringRefCreate(source.c_str(), source.size());
+  TweezeExecutable *handle = nullptr;
+  TweezeError *error = nullptr;
+  {
+    nb::gil_scoped_release release;
+    error = tweezeExecutableCompile(text, sourceName, device, &handle);
+  }
+  check(error);
+  std::shared_ptr<TweezeExecutable> executable(handle, tweezeExecutableDestroy);
+  nb::dict functions;
+  for (intptr_t i = 0; i < tweezeExecutableGetNumFunctions(handle); ++i) {
+    const TweezeFunction *function = tweezeExecutableGetFunction(handle, i);
+    functions[tweezeFunctionGetName(function)] =
+        Function{executable, function, device};
+  }
+  return functions;
+}
+
+void tweeze::python::bindFunction(nb::module_ &module) {
+  nb::class_<Function>(module, "Function", nb::is_weak_referenceable())
+      .def("get_argument_dtypes", getArgumentDTypes)
+      .def("__call__", [](const Function &function, const nb::args &values) {
+        return Call(function).run(values);
+      });
+  module.def("compile", compile);
+}

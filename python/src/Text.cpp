@@ -1,0 +1,87 @@
+//===- Text.cpp - Strings to and from Python's objects --------------------===//
+
+#include "Pack.h"
+
+#include <cmath>
+
+using namespace tweeze::python;
+
+/// Recognises None, NaN, and pandas' NA and NaT without importing pandas.
+static bool isNull(PyObject *object) {
+  if (PyFloat_Check(object))
+    return std::isnan(PyFloat_AS_DOUBLE(object));
+  std::string_view type = Py_TYPE(object)->tp_name;
+  type.remove_prefix(type.rfind('.') + 1);
+  return object == Py_None || type == "NAType" || type == "NaTType";
+}
+
+/// Returns (offsets, bytes, whether none of the objects is bytes).
+static nb::tuple encode(nb::handle array, nb::handle fillObject,
+                        nb::handle sentinel) {
+  Elements<PyObject *> objects(array);
+  std::optional<std::string_view> fill = getFill(fillObject);
+  bool isText = true;
+  auto read = [&](int64_t position) -> std::string_view {
+    PyObject *object = objects.data()[position];
+    if (!object)
+      object = Py_None;
+    if (PyUnicode_Check(object)) {
+      Py_ssize_t size = 0;
+      const char *text = PyUnicode_AsUTF8AndSize(object, &size);
+      if (!text) {
+        nb::python_error error;
+        raiseError("unencodable", position, array.attr("shape"), error.value());
+      }
+      return {text, static_cast<size_t>(size)};
+    }
+    if (PyBytes_Check(object)) {
+      isText = false;
+      return {PyBytes_AS_STRING(object),
+              static_cast<size_t>(PyBytes_GET_SIZE(object))};
+    }
+    if (object != sentinel.ptr() && !isNull(object))
+      raiseError("not_a_string", position, array.attr("shape"),
+                 nb::handle(object));
+    if (!fill)
+      raiseError("null_string", position, array.attr("shape"));
+    return *fill;
+  };
+  int64_t count = objects.size();
+  nb::tuple packed = pack(count, [&](auto visit) {
+    for (int64_t position = 0; position < count; ++position)
+      visit(read(position));
+  });
+  return nb::make_tuple(packed[0], packed[1], isText);
+}
+
+/// Returns the spans as a flat array of str or bytes objects.
+static nb::object decode(nb::handle beginArray, nb::handle endArray,
+                         nb::handle byteArray, bool isText) {
+  Elements<int64_t> begins(beginArray);
+  Elements<int64_t> ends(endArray);
+  Elements<char> bytes(byteArray);
+  int64_t count = begins.size();
+  int64_t numBytes = bytes.size();
+  auto objects = Elements<PyObject *>::allocate(count);
+  for (int64_t position = 0; position < count; ++position) {
+    int64_t begin = begins.data()[position];
+    int64_t end = ends.data()[position];
+    if (begin < 0 || begin > end || end > numBytes)
+      raiseValueError("the offsets that these strings share have changed");
+    const char *data = bytes.data() + begin;
+    PyObject *object = isText ? PyUnicode_DecodeUTF8(data, end - begin, nullptr)
+                              : PyBytes_FromStringAndSize(data, end - begin);
+    if (!object && PyErr_ExceptionMatches(PyExc_UnicodeDecodeError)) {
+      nb::python_error error;
+      raiseError("undecodable", position, beginArray.attr("shape"),
+                 error.value());
+    }
+    Py_XSETREF(objects.data()[position], take(object).release().ptr());
+  }
+  return objects.getObject();
+}
+
+void tweeze::python::bindText(nb::module_ &module) {
+  module.def("encode", encode, nb::arg(), nb::arg().none(), nb::arg().none());
+  module.def("decode", decode);
+}

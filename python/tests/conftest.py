@@ -1,0 +1,54 @@
+"""The suite tests whichever `tweeze` is importable; `make test` gives it build/'s."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+import tweeze as tw
+from hypothesis import settings
+
+# A first call compiles, which a deadline would take for a slow example.
+settings.register_profile("tweeze", deadline=None, derandomize=True, database=None)
+settings.load_profile("tweeze")
+
+
+@pytest.fixture(params=["cpu"])
+def device(request):
+    return request.param
+
+
+@pytest.fixture
+def run_python():
+    """Runs code in a fresh interpreter, and returns what it printed."""
+
+    def run(code):
+        result = subprocess.run(
+            [sys.executable, "-c", textwrap.dedent(code)],
+            env={**os.environ, "PYTHONPATH": str(Path(tw.__file__).parents[1])},
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert result.returncode == 0, result.stderr
+        return result.stdout.strip()
+
+    return run
+
+
+@pytest.fixture
+def compilations(monkeypatch):
+    """Empties the cache of kernels, and lists the sources compiled from then on."""
+    sources = []
+    compile = tw._core.compile
+
+    def record(source, *rest):
+        sources.append(source)
+        return compile(source, *rest)
+
+    tw._kernels.get_kernel.cache_clear()
+    tw._kernels._live.clear()
+    monkeypatch.setattr(tw._core, "compile", record)
+    return sources

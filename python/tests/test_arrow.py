@@ -1,0 +1,123 @@
+"""Ownership, checks and types at the Arrow boundary."""
+
+import gc
+import weakref
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+import tweeze as tw
+
+
+class Capsules:
+    """A producer that, unlike pyarrow, cannot be asked to validate itself."""
+
+    def __init__(self, array):
+        self.__arrow_c_array__ = array.__arrow_c_array__
+
+
+def from_buffers(offsets, data, type=None):
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(type or pa.binary(), len(offsets) - 1, buffers)
+
+
+@pytest.mark.parametrize("type", [pa.string(), pa.large_binary(), pa.binary(2)])
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: pa.chunked_array([x[:0], x])])
+def test_one_chunk_enters_and_leaves_without_a_copy(type, wrap):
+    array = pa.array(["ab", "cd", "ef"], type)
+    back = pa.array(tw.Strings(wrap(array[1:])))
+    assert back.buffers()[-1].address == array.buffers()[-1].address + 2
+    copy = pa.array(tw.Strings(array).pack())
+    assert copy.buffers()[-1].address != array.buffers()[-1].address
+
+
+def test_bytes_live_exactly_as_long_as_their_last_user():
+    data = np.frombuffer(b"abcd", np.uint8).copy()
+    alive = weakref.ref(data)
+    result = pa.array(tw.Strings(from_buffers(np.array([0, 1, 4], np.int32), data)))
+    del data
+    gc.collect()
+    assert alive() is not None
+    assert result.to_pylist() == [b"a", b"bcd"]
+    del result
+    gc.collect()
+    assert alive() is None
+
+
+@pytest.mark.parametrize(("dtype", "type"), [("i4", None), ("i8", pa.large_binary())])
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ([0, 3, 2, 4], "row 1 .* run backwards"),
+        ([0, 9, 9, 4], "row 2 .* run backwards"),
+        ([-1, 1, 2, 4], "row 0 .* outside their buffer"),
+    ],
+)
+def test_bad_offsets_are_refused(dtype, type, bad, message):
+    offsets = np.array([0, 1, 2, 4], dtype)
+    array = from_buffers(offsets, b"abcd", type)
+    offsets[:] = bad
+    with pytest.raises(ValueError, match=message):
+        tw.Strings(Capsules(array))
+
+
+def test_last_offset_past_the_buffer_is_refused():
+    offsets = np.array([0, 1, 4], np.int32)
+    array = from_buffers(offsets, b"abcd")
+    offsets[-1] = 4000
+    with pytest.raises(ValueError, match="offset"):
+        tw.Strings(array)
+
+
+@pytest.mark.parametrize("read", [tw.Strings.tolist, pa.array, tw.Strings.pack])
+def test_offsets_spoilt_after_entry_are_not_followed(read):
+    offsets = np.array([0, 1, 4], np.int32)
+    strings = tw.Strings(from_buffers(offsets, b"abcd"))[::-1]
+    offsets[1] = 2**30
+    with pytest.raises((ValueError, tw.InvalidArgumentError)):
+        read(strings)
+
+
+@pytest.mark.parametrize("view", [[20, 0, 1, 0], [20, 0, 0, 1], [-1, 0, 0, 0]])
+def test_bad_views_are_refused(view):
+    views = np.array([20, 0, 0, 0], np.int32)
+    buffers = [None, pa.py_buffer(views), pa.py_buffer(bytes(20))]
+    array = pa.Array.from_buffers(pa.binary_view(), 1, buffers)
+    views[:] = view
+    with pytest.raises(ValueError, match=r"row 0 .* outside its buffer"):
+        tw.Strings(Capsules(array))
+
+
+def test_bad_dictionary_key_is_refused():
+    array = pa.DictionaryArray.from_arrays([0, 1], ["a"], safe=False)
+    with pytest.raises(ValueError, match=r"row 1 .* outside the dictionary"):
+        tw.Strings(array)
+
+
+def test_invalid_text_from_arrow_is_not_passed_on():
+    array = from_buffers(np.array([0, 1, 2], np.int32), "é".encode(), pa.string())
+    with pytest.raises(UnicodeDecodeError, match=r"element \[0\]"):
+        pa.array(tw.Strings(array))
+
+
+def test_exported_types():
+    text = tw.Strings(pa.array(["é"], pa.large_string()))
+    assert pa.array(text).type == pa.string()
+    assert pa.array(text.as_bytes()).type == pa.binary()
+    for type in [pa.large_string(), pa.binary(), pa.large_binary()]:
+        assert pa.array(text, type) == pa.array(["é"], type)
+    assert pl.Series(text).to_list() == ["é"]
+    assert pd.Series(text).tolist() == ["é"]
+    assert pa.table({"word": text}).to_pydict() == {"word": ["é"]}
+    with pytest.raises(ValueError, match=r"rank 1, but the shape is \(1, 1\)"):
+        pa.array(text.reshape(1, 1))
+
+
+def test_result_over_2_gib_is_a_large_string():
+    words = ["x" * 2**20, "end"]
+    array = pa.array(tw.gather_nd(words, [[0]] * 2048 + [[1]]))
+    assert array.type == pa.large_string()
+    assert array[2047:].to_pylist() == words
+    assert tw.substr(array[2047:], -2, 2).tolist() == ["xx", "nd"]

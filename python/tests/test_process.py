@@ -1,0 +1,144 @@
+"""The cache, threads, fork and memory."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import tweeze as tw
+
+
+def test_batch_size_rank_and_dtype_share_a_kernel(compilations):
+    for shape, dtype in [((1,), "f4"), ((500,), "i4"), ((2, 3, 4), "u4"), ((), "f4")]:
+        table = np.arange(len(shape) + 2, dtype=dtype)
+        assert (tw.gather_nd(table, np.ones((*shape, 1), int)) == 1).all()
+    assert len(compilations) == 1
+
+
+def test_string_shapes_share_kernels(compilations):
+    for shape in [(1,), (500,), (2, 3, 4), ()]:
+        cut = tw.substr(np.full(shape, "abc"), 1, 1)
+        assert set(pa.array(cut.reshape(-1)).to_pylist()) == {"b"}
+    assert len(compilations) == 2
+
+
+def test_row_widths_need_few_kernels(compilations):
+    for width in range(17, 400):
+        table = np.arange(2 * width).reshape(2, width)
+        assert tw.gather_nd(table, [[1]]).tolist() == table[1:].tolist()
+    assert len(compilations) == 4
+
+
+def test_cache_is_bounded(compilations):
+    limit = tw._kernels.MAX_KERNELS
+    for key in range(limit + 10):
+        tw._kernels.get_kernel(lambda builder, key: [], "cpu", key)
+    assert tw._kernels.get_kernel.cache_info().currsize == limit
+
+
+def test_many_threads(compilations):
+    table = np.arange(1000, dtype=np.int64)
+    words = tw.Strings(table.astype(str))
+    barrier = threading.Barrier(8)
+
+    def work(seed):
+        barrier.wait()
+        for count in [10, 300_000] * 5:
+            picks = np.random.default_rng(seed).integers(0, 1000, (count, 1))
+            assert (tw.gather_nd(table, picks) == picks[:, 0]).all()
+            assert tw.gather_nd(words, picks)[-1] == str(picks[-1, 0])
+            picks[seed] = -1
+            with pytest.raises(tw.InvalidArgumentError) as caught:
+                tw.gather_nd(table, picks)
+            assert caught.value.position == seed
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+    assert len(compilations) == len(set(compilations))
+
+
+def test_long_calls_release_the_gil(run_python):
+    # With so long a switch interval, the other thread runs only if a call lets it.
+    code = """
+    import sys, threading, numpy as np, tweeze as tw
+    table, picks = np.zeros(8), np.zeros((10**6, 1), int)
+    words = tw.gather_nd(["abc"], picks)
+    for call in (lambda: tw.gather_nd(table, picks), lambda: tw.substr(words, 1, 1)):
+        call()
+        sys.setswitchinterval(1000)
+        go, ran = threading.Event(), []
+        threading.Thread(target=lambda: (go.wait(), ran.append(True))).start()
+        go.set()
+        print(any((call(), ran)[1] for _ in range(1000)))
+    """
+    assert run_python(code).split() == ["True", "True"]
+
+
+def test_fork_while_other_threads_compile_and_run(run_python):
+    code = """
+    import os, signal, threading, numpy as np, tweeze as tw
+    table, picks = np.arange(8), np.ones((10**6, 1), int)
+    tw.gather_nd(table, picks)
+    stop = threading.Event()
+    def repeat(call):
+        while not stop.wait(0.001):
+            call()
+    for call in (lambda: tw.gather_nd(table, picks), lambda: tw.compile("module {}")):
+        threading.Thread(target=repeat, args=[call]).start()
+    for _ in range(4):
+        if (child := os.fork()) == 0:
+            signal.alarm(120)
+            cached = tw.gather_nd(table, picks).sum() == 10**6
+            fresh = tw.substr("abc", 1, 1, "utf8").tolist() == "b"
+            os._exit(0 if cached and fresh else 1)
+        print(os.waitpid(child, 0)[1], flush=True)
+    stop.set()
+    """
+    assert run_python(code).split() == ["0"] * 4
+
+
+def test_memory_stays_flat(run_python):
+    code = """
+    import contextlib, resource, numpy as np, pyarrow as pa, tweeze as tw
+    table, words = np.zeros((8, 8)), pa.array(["héllo", "world"])
+    chain = tw.Strings(words)
+    def extend_chain():
+        global chain
+        chain = tw.substr(chain, [0, 0], [9, 9], "utf8")
+    calls = [
+        lambda: tw.gather_nd(table, [[1], [2]]),
+        lambda: tw.gather_nd(table, [[1], [8]]),
+        lambda: tw.gather_nd(table, [[1, 2, 3]]),
+        lambda: tw.gather_nd(["a", "b"], [[1]]).tolist(),
+        lambda: pa.array(tw.substr(words, 1, 2)),
+        lambda: pa.array(tw.substr(words, 1, 1)),
+        lambda: tw.substr(words, 9, 1, "utf8"),
+        lambda: tw.Strings(pa.chunked_array([words, pa.nulls(1, "string")])),
+        lambda: tw.Strings(words).__arrow_c_array__(),
+        extend_chain,
+    ]
+    def resident_bytes_after(count):
+        for _ in range(count // len(calls)):
+            for call in calls:
+                with contextlib.suppress(ValueError, tw.InvalidArgumentError):
+                    call()
+        with open("/proc/self/statm") as file:
+            return int(file.read().split()[1]) * resource.getpagesize()
+    before = resident_bytes_after(5_000)
+    print(resident_bytes_after(100_000) - before)
+    """
+    # Any one of the calls leaking 32 bytes would come to more.
+    assert int(run_python(code)) < 300_000
+
+
+def test_numpy_is_the_only_dependency(run_python):
+    code = """
+    import sys
+    sys.modules.update(dict.fromkeys(["ml_dtypes", "pyarrow"]))
+    import tweeze as tw
+    assert not {"pandas", "polars"} & set(sys.modules)
+    import pandas as pd
+    print(tw.substr(pd.Series(["abc"], dtype="string[python]"), 1, 1).tolist())
+    """
+    assert run_python(code) == "['b']"

@@ -1,0 +1,70 @@
+"""How NumPy, DLPack and MLIR name element types."""
+
+from typing import Any
+
+import numpy as np
+
+from tweeze._errors import wrong_dtype
+
+# By DLPack's type code. A name that takes its width from the tensor has a {}.
+_DLPACK_NAMES = {
+    0: "int{}",
+    1: "uint{}",
+    2: "float{}",
+    4: "bfloat{}",
+    5: "complex{}",
+    6: "bool",
+    7: "float8_e3m4",
+    8: "float8_e4m3",
+    9: "float8_e4m3b11fnuz",
+    10: "float8_e4m3fn",
+    11: "float8_e4m3fnuz",
+    12: "float8_e5m2",
+    13: "float8_e5m2fnuz",
+    14: "float8_e8m0fnu",
+}
+
+
+def extension_dtype(name: str) -> np.dtype[Any]:
+    try:
+        import ml_dtypes
+    except ImportError as error:
+        raise ImportError(f"NumPy needs the ml_dtypes package for {name}") from error
+    dtype: np.dtype[Any] = np.dtype(getattr(ml_dtypes, name))
+    return dtype
+
+
+def from_dlpack(code: int, bits: int, lanes: int) -> np.dtype[Any]:
+    name = _DLPACK_NAMES.get(code, "").format(bits)
+    if lanes == 1 and bits % 8 == 0:
+        if name.startswith(("bfloat16", "float8_")):
+            return extension_dtype(name)
+        if name in np.sctypeDict:
+            return np.dtype(name)
+    found = f"DLPack's type {code} of {bits} bits and {lanes} lanes"
+    raise wrong_dtype("an array", "a type that NumPy has", found)
+
+
+def dlpack_code(dtype: np.dtype[Any]) -> int:
+    for code, name in _DLPACK_NAMES.items():
+        if name.format(dtype.itemsize * 8) == dtype.name:
+            return code
+    raise BufferError(f"DLPack has no type for {dtype}")
+
+
+def mlir_name(dtype: np.dtype[Any]) -> str:
+    bits = dtype.itemsize * 8
+    match dtype.kind:
+        case "b":
+            return "i1"
+        case "i":
+            return f"i{bits}"
+        case "u":
+            return f"ui{bits}"
+        case "f" if dtype.char in "efd":
+            return f"f{bits}"
+        case "c" if dtype.char in "FD":
+            return f"complex<f{bits // 2}>"
+    if dtype.name == "bfloat16":
+        return "bf16"
+    raise wrong_dtype("an array", "a type that MLIR has", dtype)

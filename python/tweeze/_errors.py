@@ -1,0 +1,151 @@
+"""The exceptions, and the wording of those that the extension module raises."""
+
+import reprlib
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Kind(IntEnum):
+    """TweezeErrorKind of the C API."""
+
+    COMPILE = -2
+    ARGUMENT = -1
+    OUT_OF_RANGE = 1
+    INVALID_SHAPE = 2
+    OVERFLOW = 3
+    OUT_OF_MEMORY = 4
+    DEVICE = 5
+
+
+class Failure(NamedTuple):
+    """What compiled code said of the first offender."""
+
+    kind: int = Kind.OUT_OF_RANGE
+    location: str = ""
+    op: str = ""
+    description: str = ""
+    coordinates: tuple[int, ...] = ()
+    values: tuple[int, ...] = ()
+    bound: tuple[int, ...] = ()
+
+
+class InvalidArgumentError(Exception):
+    """An index or a position is out of bounds.
+
+    `position` is the flat row-major position of the first offender.
+    """
+
+    __module__ = "tweeze"
+    _failure = Failure()
+
+    def __init__(self, message: str, position: int = -1) -> None:
+        super().__init__(message)
+        self.message = message
+        self.position = position
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.message, self.position)
+
+
+class CompileError(Exception):
+    """The IR could not be parsed, verified or lowered."""
+
+    __module__ = "tweeze"
+
+
+class ElementTypeError(ValueError, TypeError):
+    """Libraries disagree on which of its bases a wrong dtype raises."""
+
+
+_EXCEPTIONS: dict[int, type[Exception]] = {
+    Kind.COMPILE: CompileError,
+    Kind.ARGUMENT: ValueError,
+    Kind.INVALID_SHAPE: ValueError,
+    Kind.OUT_OF_MEMORY: MemoryError,
+    Kind.DEVICE: RuntimeError,
+}
+
+
+def from_compiler(
+    kind: int,
+    message: str,
+    location: str,
+    op: str,
+    description: str,
+    position: int,
+    *details: tuple[int, ...],
+) -> Exception:
+    if kind in _EXCEPTIONS:
+        return _EXCEPTIONS[kind](message)
+    error = InvalidArgumentError(message, position)
+    error._failure = Failure(kind, location, op, description, *details)
+    return error
+
+
+def format_list(numbers: Iterable[object]) -> str:
+    return f"[{', '.join(map(str, numbers))}]"
+
+
+def format_element(position: int, shape: Sequence[int]) -> str:
+    """Returns the coordinates of a flat position."""
+    return format_list(np.unravel_index(position, shape))
+
+
+def _name_row(position: int, shape: Sequence[int]) -> str:
+    if not shape:
+        return "the value"
+    row = f"row {np.unravel_index(position, shape)[0]}"
+    if len(shape) == 1:
+        return row
+    return f"element {format_element(position, shape)}, in {row},"
+
+
+def wrong_dtype(name: str, expected: object, found: object) -> Exception:
+    return ElementTypeError(f"{name} must hold {expected}, not {found}")
+
+
+def null_number(position: int, shape: Sequence[int]) -> Exception:
+    return ValueError(f"{_name_row(position, shape)} is null")
+
+
+def null_string(position: int, shape: Sequence[int]) -> Exception:
+    return ValueError(
+        f"{_name_row(position, shape)} is null; "
+        'tweeze.Strings(x, fill_null="") replaces nulls'
+    )
+
+
+def not_a_string(position: int, shape: Sequence[int], value: object) -> Exception:
+    is_ragged = isinstance(value, list | tuple | np.ndarray)
+    return ElementTypeError(
+        f"expected strings, but {_name_row(position, shape)} is {reprlib.repr(value)}"
+        + ("; nested lists must all have the same length" if is_ragged else "")
+    )
+
+
+def unencodable(position: int, shape: Sequence[int], error: Exception) -> Exception:
+    if isinstance(error, UnicodeEncodeError):
+        error.reason += f", in element {format_element(position, shape)}"
+    return error
+
+
+def undecodable(
+    position: int, shape: Sequence[int], error: UnicodeDecodeError
+) -> Exception:
+    subject = f"element {format_element(position, shape)}" if shape else "the string"
+    error.reason = (
+        f"{subject} is not valid UTF-8. If a cut has split a character, cut with "
+        'unit="UTF8_CHAR"; .as_bytes() reads any string'
+    )
+    return error
+
+
+def check_pickle_version(found: int, newest: int) -> None:
+    if not 1 <= found <= newest:
+        raise ValueError(
+            f"the pickle has format {found}, but this release of Tweeze reads up to "
+            f"format {newest}; upgrade Tweeze"
+        )

@@ -1,0 +1,168 @@
+"""The eager substr."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tweeze import _inputs
+from tweeze._errors import (
+    InvalidArgumentError,
+    format_element,
+    format_list,
+    wrong_dtype,
+)
+from tweeze._kernels import (
+    STRING,
+    Builder,
+    TensorType,
+    Value,
+    check_choice,
+    dynamic,
+    get_kernel,
+    type_of,
+)
+from tweeze._spans import Spans, SpansKind, from_parts
+from tweeze._strings import Strings
+
+MODES = ("error", "clamp")
+_UNITS = {"BYTE": "byte", "UTF8_CHAR": "utf8", "byte": "byte", "utf8": "utf8"}
+_INT64_MIN, _INT64_MAX = -(2**63), 2**63 - 1
+
+
+def substr(
+    input: Any,
+    pos: Any,
+    len: Any,
+    unit: str = "BYTE",
+    *,
+    out_of_bounds: str = "error",
+    device: str | None = None,
+    name: str | None = None,
+) -> Strings:
+    """Cuts `len` units out of each string, starting at `pos`, and copies no bytes.
+
+    Args:
+        pos: Counts from the end if it is negative. It broadcasts with `input`.
+        len: Has the shape of `pos`. If negative or too long, it takes the rest.
+        unit: "BYTE" or "byte"; or "UTF8_CHAR" or "utf8".
+        out_of_bounds: What a position outside its string does: "error" or "clamp".
+        device: "cpu", "cuda", "cuda-sim", or None for where the inputs are.
+        name: TensorFlow's keyword, which has no effect.
+
+    Raises:
+        InvalidArgumentError: A position is outside its string.
+        ValueError: The shapes do not fit together, or `input` is not all strings.
+    """
+    unit = resolve_unit(unit)
+    check_choice("out_of_bounds", out_of_bounds, MODES)
+    spans = _inputs.read_strings(input, "substr: input")
+    pos = _inputs.read_numbers(pos, "substr: pos")
+    len = _inputs.read_numbers(len, "substr: len")
+    device = _inputs.choose_device(device, pos, len)
+    shape = _infer_shape(spans.shape, pos.shape, len.shape)
+    pos, len = _unify(_inputs.to_host(pos), _inputs.to_host(len))
+    try:
+        cut = _cut(spans, pos, len, unit, out_of_bounds, device)
+    except InvalidArgumentError as error:
+        raise _restate(error, shape) from None
+    return Strings._wrap(cut.reshape(shape))
+
+
+def resolve_unit(unit: str) -> str:
+    """Returns the dialect's spelling."""
+    check_choice("unit", unit, tuple(_UNITS))
+    return _UNITS[unit]
+
+
+def _infer_shape(
+    input: tuple[int, ...], pos: tuple[int, ...], len: tuple[int, ...]
+) -> tuple[int, ...]:
+    if pos != len:
+        raise ValueError(
+            "substr: pos and len must have the same shape, not "
+            f"{format_list(pos)} and {format_list(len)}"
+        )
+    if pos in ((), input):
+        return input
+    try:
+        return np.broadcast_shapes(input, pos)
+    except ValueError:
+        raise ValueError(
+            f"substr: input shape {format_list(input)} does not broadcast with pos "
+            f"shape {format_list(pos)}"
+        ) from None
+
+
+def _unify(pos: NDArray[Any], len: NDArray[Any]) -> list[NDArray[Any]]:
+    """Returns both as int32 or both as int64; those of rank 0 as int64 copies."""
+    arrays = [_saturate(pos, "substr: pos"), _saturate(len, "substr: len")]
+    if pos.ndim == 0:
+        return [np.array(array, np.int64) for array in arrays]
+    is_narrow = all(np.can_cast(array.dtype, np.int32) for array in arrays)
+    dtype = np.int32 if is_narrow else np.int64
+    return [array.astype(dtype, copy=False) for array in arrays]
+
+
+def _saturate(array: NDArray[Any], name: str) -> NDArray[Any]:
+    """No string is so long that a number beyond int64 would cut it differently."""
+    kind = array.dtype.kind
+    if kind == "u" and array.itemsize == 8:
+        return np.asarray(np.minimum(array, np.uint64(_INT64_MAX)), np.int64)
+    if kind == "O" and all(type(number) is int for number in array.flat):
+        return np.asarray(np.clip(array, _INT64_MIN, _INT64_MAX), np.int64)
+    if kind not in "iu":
+        raise wrong_dtype(name, "integers", array.dtype)
+    return array
+
+
+def _cut(
+    spans: Spans,
+    pos: NDArray[Any],
+    len: NDArray[Any],
+    unit: str,
+    mode: str,
+    device: str,
+) -> Spans:
+    """Returns the result's strings in row-major order, in any shape."""
+    if pos.ndim == 0:
+        spans = spans.reshape(-1)
+    elif pos.shape == spans.shape:
+        spans, pos, len = spans.reshape(-1), pos.reshape(-1), len.reshape(-1)
+
+    # Checking a cut in UTF-8 units would be most of the work of making it.
+    defers = pos.ndim == 0 and unit == "byte" and device == "cpu" and not spans.cut
+    if not defers or mode == "error":
+        kernel = get_kernel(_emit, device, spans.kind, type_of(pos), unit, mode, defers)
+        results = kernel(*spans.arguments, pos, len)
+    if defers:
+        return spans._replace(cut=(pos, len))
+    return from_parts(results[0], spans.is_text)
+
+
+def _restate(
+    error: InvalidArgumentError, shape: tuple[int, ...]
+) -> InvalidArgumentError:
+    """Words a kernel's failure in the user's shape."""
+    failure = error._failure
+    if failure.op != "substr":
+        return error
+    reason, _, _ = failure.description.rpartition(" of ")
+    at = f"string {format_element(error.position, shape)}" if shape else "the string"
+    return InvalidArgumentError(f"substr: {reason} of {at}", error.position)
+
+
+def _emit(
+    builder: Builder,
+    input: SpansKind,
+    pos: TensorType,
+    unit: str,
+    mode: str,
+    only_checks: bool,
+) -> list[Value]:
+    results = builder.op(
+        f"tweeze.substr {{}}, {{}}, {{}} unit({unit}) out_of_bounds({mode})",
+        [input.emit(builder), builder.argument(pos), builder.argument(pos)],
+        dynamic(STRING, max(input.rank, len(pos.shape))),
+    )
+    return [] if only_checks else results
