@@ -94,7 +94,7 @@ public:
     FailureOr<RankedTensorType> inferred = inferType(*refined);
     FailureOr<Shape> shape;
     if (succeeded(inferred))
-      shape = mergeShapes(std::nullopt, "", oldType.getShape(), "",
+      shape = mergeShapes(Reporter(), "", oldType.getShape(), "",
                           inferred->getShape());
     if (failed(shape))
       return rewriter.notifyMatchFailure(

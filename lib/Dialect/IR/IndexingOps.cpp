@@ -21,42 +21,38 @@ struct Indexing {
 } // namespace
 
 /// Applies G1, G2 and G5.
-static FailureOr<IndexingLayout> inferLayout(std::optional<Location> loc,
+static FailureOr<IndexingLayout> inferLayout(Reporter fail,
                                              const Indexing &indexing) {
   auto [name, table, indices, batchRank, slicesRank] = indexing;
   auto tableRank = static_cast<int64_t>(table.size());
   int64_t tupleRank = static_cast<int64_t>(indices.size()) - 1;
   if (table.empty() || indices.empty())
-    return emitOptionalError(loc, table.empty() ? name : "indices",
-                             " has rank 0, but expected at least 1");
+    return fail(table.empty() ? name : "indices",
+                " has rank 0, but expected at least 1");
   int64_t maxBatchRank = std::min(tableRank - 1, tupleRank);
   if (batchRank < 0 || batchRank > maxBatchRank)
-    return emitOptionalError(loc, "batch_dims is ", batchRank,
-                             ", but expected 0 to ", maxBatchRank, " for ",
-                             name, " of rank ", tableRank,
-                             " and indices of rank ", tupleRank + 1);
+    return fail("batch_dims is ", batchRank, ", but expected 0 to ",
+                maxBatchRank, " for ", name, " of rank ", tableRank,
+                " and indices of rank ", tupleRank + 1);
 
   int64_t maxDepth = tableRank - batchRank;
   int64_t depth = indices.back();
   if (ShapedType::isDynamic(depth)) {
     if (!slicesRank)
-      return emitOptionalError(
-          loc,
+      return fail(
           "cannot infer a type when the last extent of indices is dynamic");
     depth = tupleRank + maxDepth - *slicesRank;
     if (depth < 0 || depth > maxDepth)
-      return emitOptionalError(loc, "the slices have rank ", *slicesRank,
-                               ", but expected ", tupleRank, " to ",
-                               tupleRank + maxDepth);
+      return fail("the slices have rank ", *slicesRank, ", but expected ",
+                  tupleRank, " to ", tupleRank + maxDepth);
   } else if (depth > maxDepth) {
-    return emitOptionalError(loc, "the last extent of indices is ", depth,
-                             ", but expected at most ", maxDepth, " for ", name,
-                             " of rank ", tableRank, " and batch_dims ",
-                             batchRank);
+    return fail("the last extent of indices is ", depth,
+                ", but expected at most ", maxDepth, " for ", name, " of rank ",
+                tableRank, " and batch_dims ", batchRank);
   }
 
   IndexingLayout layout{batchRank, depth, tupleRank};
-  if (failed(mergeShapes(loc, name, layout.getBatch(table),
+  if (failed(mergeShapes(fail, name, layout.getBatch(table),
                          "the batch of indices", layout.getBatch(indices))))
     return failure();
   return layout;
@@ -114,40 +110,41 @@ static Indexing getIndexing(GatherNdOp::Adaptor op,
 
 /// Applies G3.
 static FailureOr<RankedTensorType>
-inferGatherType(std::optional<Location> loc, GatherNdOp::Adaptor op,
+inferGatherType(Reporter fail, GatherNdOp::Adaptor op,
                 std::optional<int64_t> resultRank) {
   Indexing indexing = getIndexing(op, resultRank);
-  FailureOr<IndexingLayout> layout = inferLayout(loc, indexing);
+  FailureOr<IndexingLayout> layout = inferLayout(fail, indexing);
   if (failed(layout))
     return failure();
   return cast<RankedTensorType>(op.getParams().getType())
       .clone(layout->getSlicesShape(indexing.table, indexing.indices));
 }
 
-static FailureOr<RankedTensorType> inferGatherType(std::optional<Location> loc,
+static FailureOr<RankedTensorType> inferGatherType(Reporter fail,
                                                    GatherNdOp op) {
-  return inferGatherType(loc, op, op.getType().getRank());
+  return inferGatherType(fail, op, op.getType().getRank());
 }
 
 LogicalResult GatherNdOp::inferReturnTypes(MLIRContext *,
                                            std::optional<Location> loc,
                                            Adaptor adaptor,
                                            SmallVectorImpl<Type> &types) {
-  FailureOr<RankedTensorType> type =
-      inferGatherType(loc, adaptor, /*resultRank=*/std::nullopt);
+  FailureOr<RankedTensorType> type = inferGatherType(
+      {loc, getOperationName()}, adaptor, /*resultRank=*/std::nullopt);
   if (succeeded(type))
     types.push_back(*type);
   return type;
 }
 
 LogicalResult GatherNdOp::verify() {
-  FailureOr<RankedTensorType> inferred = inferGatherType(getLoc(), *this);
+  FailureOr<RankedTensorType> inferred =
+      inferGatherType(Reporter::of(*this), *this);
   return failed(inferred) ? failure()
                           : verifyResultType(getResult(), *inferred);
 }
 
 IndexingLayout GatherNdOp::getLayout() {
-  return *inferLayout(std::nullopt, getIndexing(*this, getType().getRank()));
+  return *inferLayout(Reporter(), getIndexing(*this, getType().getRank()));
 }
 
 bool GatherNdOp::canFailOnIndex(OutOfBounds mode) {
@@ -159,7 +156,7 @@ bool GatherNdOp::canFail() {
   return canFailOnIndex(getOutOfBounds()) ||
          canFailOnShapes(getLayout(), getShape(getParams()),
                          getShape(getIndices())) ||
-         isMoreStatic(getResult(), *inferGatherType(std::nullopt, *this));
+         isMoreStatic(getResult(), *inferGatherType(Reporter(), *this));
 }
 
 LogicalResult
@@ -226,6 +223,6 @@ OpFoldResult GatherNdOp::fold(FoldAdaptor adaptor) {
 void GatherNdOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
                                              MLIRContext *) {
   addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
-    return inferGatherType(std::nullopt, cast<GatherNdOp>(op));
+    return inferGatherType(Reporter(), cast<GatherNdOp>(op));
   });
 }

@@ -22,29 +22,27 @@ bool tweeze::areSurelyEqual(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs) {
   return lhs == rhs && ShapedType::isStaticShape(lhs);
 }
 
-FailureOr<Shape> tweeze::mergeShapes(std::optional<Location> loc,
-                                     StringRef lhsName, ArrayRef<int64_t> lhs,
-                                     StringRef rhsName, ArrayRef<int64_t> rhs) {
+FailureOr<Shape> tweeze::mergeShapes(Reporter fail, StringRef lhsName,
+                                     ArrayRef<int64_t> lhs, StringRef rhsName,
+                                     ArrayRef<int64_t> rhs) {
   if (failed(verifyCompatibleShape(lhs, rhs)))
-    return emitOptionalError(loc, rhsName, " has shape ", formatShape(rhs),
-                             ", but expected ", formatShape(lhs), " as in ",
-                             lhsName);
+    return fail(rhsName, " has shape ", formatShape(rhs), ", but expected ",
+                formatShape(lhs), " as in ", lhsName);
   Shape merged;
   for (auto [left, right] : llvm::zip_equal(lhs, rhs))
     merged.push_back(ShapedType::isDynamic(left) ? right : left);
   return merged;
 }
 
-FailureOr<Shape> tweeze::broadcastShapes(std::optional<Location> loc,
-                                         StringRef lhsName,
+FailureOr<Shape> tweeze::broadcastShapes(Reporter fail, StringRef lhsName,
                                          ArrayRef<int64_t> lhs,
                                          StringRef rhsName,
                                          ArrayRef<int64_t> rhs) {
   Shape shape;
   if (!OpTrait::util::getBroadcastedShape(lhs, rhs, shape))
-    return emitOptionalError(loc, rhsName, " has shape ", formatShape(rhs),
-                             ", but expected one that broadcasts with ",
-                             lhsName, " shape ", formatShape(lhs));
+    return fail(rhsName, " has shape ", formatShape(rhs),
+                ", but expected one that broadcasts with ", lhsName, " shape ",
+                formatShape(lhs));
   return shape;
 }
 
@@ -83,11 +81,11 @@ LogicalResult tweeze::verifyResultType(Value result,
                                        RankedTensorType inferred) {
   auto type = cast<RankedTensorType>(result.getType());
   if (type.getElementType() != inferred.getElementType())
-    return emitError(result.getLoc(), "the result has element type ")
+    return result.getDefiningOp()->emitOpError("result has element type ")
            << type.getElementType() << ", but expected "
            << inferred.getElementType();
   if (failed(verifyCompatibleShape(type.getShape(), inferred.getShape())))
-    return emitError(result.getLoc(), "the result has shape ")
+    return result.getDefiningOp()->emitOpError("result has shape ")
            << formatShape(type.getShape()) << ", but expected "
            << formatShape(inferred.getShape());
   return success();

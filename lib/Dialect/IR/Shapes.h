@@ -10,6 +10,22 @@ namespace mlir::tweeze {
 
 using Shape = SmallVector<int64_t>;
 
+/// Fails with an error in the form of `emitOpError`, or silently if it has no
+/// location. Type inference uses it too, before there is an op.
+struct Reporter {
+  std::optional<Location> loc;
+  StringRef opName;
+
+  static Reporter of(Operation *op) {
+    return {op->getLoc(), op->getName().getStringRef()};
+  }
+  template <typename... Args>
+  LogicalResult operator()(Args &&...args) const {
+    return emitOptionalError(loc, "'", opName, "' op ",
+                             std::forward<Args>(args)...);
+  }
+};
+
 /// Returns a shape as messages show it: "[2, ?]".
 std::string formatShape(ArrayRef<int64_t> shape);
 
@@ -18,13 +34,13 @@ bool areSurelyEqual(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs);
 
 /// Returns what is known about two shapes that must be equal, or fails, naming
 /// their operands, if they cannot be.
-FailureOr<Shape> mergeShapes(std::optional<Location> loc, StringRef lhsName,
+FailureOr<Shape> mergeShapes(Reporter fail, StringRef lhsName,
                              ArrayRef<int64_t> lhs, StringRef rhsName,
                              ArrayRef<int64_t> rhs);
 
 /// Returns the shape that two shapes broadcast to, or fails, naming their
 /// operands, if they cannot.
-FailureOr<Shape> broadcastShapes(std::optional<Location> loc, StringRef lhsName,
+FailureOr<Shape> broadcastShapes(Reporter fail, StringRef lhsName,
                                  ArrayRef<int64_t> lhs, StringRef rhsName,
                                  ArrayRef<int64_t> rhs);
 

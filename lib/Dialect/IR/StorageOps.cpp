@@ -20,7 +20,7 @@ static Type getStringsType(MLIRContext *context, ArrayRef<int64_t> shape) {
 
 LogicalResult ConstantOp::verify() {
   if (!isa<DenseElementsAttr>(getValue()))
-    return emitError("the value is ")
+    return emitOpError("value is ")
            << getValue() << ", but expected a dense<...> attribute";
   return success();
 }
@@ -69,9 +69,9 @@ LogicalResult FromSpansOp::inferReturnTypes(MLIRContext *context,
                                             Adaptor adaptor,
                                             SmallVectorImpl<Type> &types) {
   // N1.
-  FailureOr<Shape> shape =
-      mergeShapes(loc, "begins", getShape(adaptor.getBegins()), "ends",
-                  getShape(adaptor.getEnds()));
+  FailureOr<Shape> shape = mergeShapes({loc, getOperationName()}, "begins",
+                                       getShape(adaptor.getBegins()), "ends",
+                                       getShape(adaptor.getEnds()));
   if (succeeded(shape))
     types.push_back(getStringsType(context, *shape));
   return shape;
@@ -101,8 +101,8 @@ LogicalResult FromRecordsOp::inferReturnTypes(MLIRContext *context,
   // R1.
   ArrayRef<int64_t> shape = getShape(adaptor.getRecords());
   if (shape.empty())
-    return emitOptionalError(loc,
-                             "records has rank 0, but expected at least 1");
+    return Reporter{loc, getOperationName()}(
+        "records has rank 0, but expected at least 1");
   types.push_back(getStringsType(context, shape.drop_back()));
   return success();
 }
@@ -139,7 +139,7 @@ static RankedTensorType inferOffsetsType(PackOp op) {
 LogicalResult PackOp::verify() {
   // P2.
   if (getBytes().getType().hasStaticShape())
-    return emitError("bytes has shape ")
+    return emitOpError("bytes has shape ")
            << formatShape(getShape(getBytes())) << ", but expected [?]";
   return verifyResultType(getOffsets(), inferOffsetsType(*this));
 }

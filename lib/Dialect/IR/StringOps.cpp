@@ -28,21 +28,22 @@ LogicalResult SubstrOp::inferReturnTypes(MLIRContext *context,
                                          std::optional<Location> loc,
                                          Adaptor adaptor,
                                          SmallVectorImpl<Type> &types) {
+  Reporter fail{loc, getOperationName()};
   // S1.
   Type posType = getElementTypeOrSelf(adaptor.getPos());
   Type lenType = getElementTypeOrSelf(adaptor.getLen());
   if (posType != lenType)
-    return emitOptionalError(loc, "len has element type ", lenType,
-                             ", but expected ", posType, " as in pos");
+    return fail("len has element type ", lenType, ", but expected ", posType,
+                " as in pos");
   FailureOr<Shape> positions =
-      mergeShapes(loc, "pos", getShape(adaptor.getPos()), "len",
+      mergeShapes(fail, "pos", getShape(adaptor.getPos()), "len",
                   getShape(adaptor.getLen()));
   if (failed(positions))
     return failure();
 
   // S2.
   FailureOr<Shape> shape = broadcastShapes(
-      loc, "input", getShape(adaptor.getInput()), "pos", *positions);
+      fail, "input", getShape(adaptor.getInput()), "pos", *positions);
   if (succeeded(shape))
     types.push_back(RankedTensorType::get(*shape, StringType::get(context)));
   return shape;
@@ -52,7 +53,7 @@ LogicalResult SubstrOp::verify() {
   // S3.
   OutOfBounds mode = getOutOfBounds();
   if (mode != OutOfBounds::Error && mode != OutOfBounds::Clamp)
-    return emitError("out_of_bounds is ")
+    return emitOpError("out_of_bounds is ")
            << stringifyEnum(mode) << ", but expected error or clamp";
   return verifyByInference(*this);
 }
