@@ -12,6 +12,7 @@
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Runtime/Allocator.h"
@@ -40,6 +41,15 @@ static Value mulSaturating(OpBuilder &builder, Location loc, Value x, Value y) {
   return LLVM::SelectOp::create(
       builder, loc, overflows, LLVM::ConstantOp::create(builder, loc, type, -1),
       product);
+}
+
+/// Stores an integer that stands for a narrow float as it is. LLVM would move
+/// the bitcast up instead, and then pass the float through a rounding
+/// conversion.
+static void storeWithoutBitcast(LLVM::StoreOp store) {
+  if (auto bitcast = store.getValue().getDefiningOp<LLVM::BitcastOp>())
+    if (isa<FloatType>(getElementTypeOrSelf(bitcast.getType())))
+      store.getValueMutable().assign(bitcast.getArg());
 }
 
 namespace {
@@ -150,7 +160,8 @@ struct ConvertHostToLLVMPass
     target.addLegalOp<ModuleOp>();
     if (failed(
             applyFullConversion(getOperation(), target, std::move(patterns))))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation().walk(storeWithoutBitcast);
   }
 };
 } // namespace
