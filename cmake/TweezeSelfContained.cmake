@@ -51,6 +51,5 @@ function(tweeze_link_self_contained target)
     TWEEZE_SELF_CONTAINED ON
     BUILD_WITH_INSTALL_RPATH ON
     INSTALL_RPATH $ORIGIN)
-  target_link_options(${target} PRIVATE
-    LINKER:--gc-sections,--exclude-libs,ALL,--strip-all)
+  target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs,ALL)
 endfunction()

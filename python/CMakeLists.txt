@@ -24,18 +24,18 @@ set_target_properties(TweezePython PROPERTIES
 # The loops over strings rely on the vectoriser.
 target_compile_options(TweezePython PRIVATE -O3 -Wall -Wextra)
 target_link_libraries(TweezePython PRIVATE TweezeCAPI Python::NumPy)
-# TensorFlow, JAX and PyTorch each bring an LLVM of their own.
-target_link_options(TweezePython PRIVATE LINKER:--exclude-libs,ALL)
+# Not only for the wheel: TensorFlow makes the symbols of its own MLIR global,
+# and a shared MLIR that is loaded after it would bind to them.
+tweeze_link_self_contained(TweezePython)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tweeze tweeze/*)
-list(REMOVE_ITEM sources __pycache__)
+file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed)
 file(MAKE_DIRECTORY ${package})
-foreach(source IN LISTS sources)
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tweeze/${source} ${package}/${source} SYMBOLIC)
+foreach(file IN LISTS sources TWEEZE_BUNDLED_LIBRARIES)
+  cmake_path(GET file FILENAME name)
+  file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
 endforeach()
 
 if(SKBUILD)
-  tweeze_link_self_contained(TweezePython)
   install(TARGETS TweezePython LIBRARY DESTINATION tweeze COMPONENT wheel)
   install(FILES ${TWEEZE_BUNDLED_LIBRARIES} DESTINATION tweeze COMPONENT wheel)
 endif()
