@@ -13,14 +13,36 @@ set_property(TARGET TweezeUpstream PROPERTY INTERFACE_LINK_LIBRARIES
   $<IF:${self_contained},TweezeStaticUpstream,MLIR>
   $<$<NOT:${self_contained}>:LLVM>)
 
-# Debian has pthreadpool only as a shared library. Under a name of its own, the
-# bundled copy and another library's never stand in for each other.
+# Debian has pthreadpool only as a shared library.
 if(NOT PTHREADPOOL_LIBRARY MATCHES "\\.a$")
   set(TWEEZE_SHARED_PTHREADPOOL ${PTHREADPOOL_LIBRARY})
   set(TWEEZE_BUNDLED_LIBRARIES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libtweeze_pthreadpool.so)
   set(PTHREADPOOL_LIBRARY
     $<IF:${self_contained},${TWEEZE_BUNDLED_LIBRARIES},${PTHREADPOOL_LIBRARY}>)
 endif()
+
+# Gives the copy's file and its functions names of their own, so that it and
+# another library's pthreadpool never stand in for each other.
+function(tweeze_bundle_pthreadpool target patchelf)
+  file(READ ${PTHREADPOOL_INCLUDE_DIR}/pthreadpool.h header)
+  string(REGEX MATCHALL "pthreadpool_[a-z0-9_]+" names "${header}")
+  list(REMOVE_DUPLICATES names)
+  list(TRANSFORM names REPLACE ".+" "\\0 __wrap_\\0\n" OUTPUT_VARIABLE renamings)
+  list(TRANSFORM names PREPEND "LINKER:--wrap=" OUTPUT_VARIABLE options)
+  target_link_options(${target} PRIVATE ${options})
+
+  cmake_path(GET TWEEZE_BUNDLED_LIBRARIES FILENAME soname)
+  set(copy ${PROJECT_BINARY_DIR}/CMakeFiles/${soname})
+  file(WRITE ${copy}.names ${renamings})
+  execute_process(
+    COMMAND ${patchelf} --rename-dynamic-symbols ${copy}.names
+      --output ${copy} ${TWEEZE_SHARED_PTHREADPOOL}
+    COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${patchelf} --set-soname ${soname} ${copy}
+    COMMAND_ERROR_IS_FATAL ANY)
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(COPY_FILE ${copy} ${TWEEZE_BUNDLED_LIBRARIES} ONLY_IF_DIFFERENT)
+endfunction()
 
 function(tweeze_link_self_contained target)
   # MLIR's imported targets would bring the shared LLVM back, so the archives go
@@ -31,20 +53,16 @@ function(tweeze_link_self_contained target)
   find_program(patchelf patchelf HINTS ${PROJECT_SOURCE_DIR}/.venv/bin NO_CACHE)
   if(NOT archives OR NOT TWEEZE_ZLIB OR NOT TWEEZE_ZSTD OR NOT patchelf)
     message(FATAL_ERROR
-      "${target} needs the static LLVM and MLIR, zlib, zstd and patchelf. On "
-      "Debian, install llvm-22-dev, libmlir-22-dev, zlib1g, libzstd1 and patchelf.")
+      "${target} needs the static LLVM and MLIR, zlib, zstd and patchelf 0.18. "
+      "On Debian, install llvm-22-dev, libmlir-22-dev, zlib1g and libzstd1; "
+      "`make venv` or `pip install patchelf` gives the last.")
   endif()
   list(JOIN archives "," archives)
   set_property(TARGET TweezeStaticUpstream PROPERTY INTERFACE_LINK_LIBRARIES
     "$<LINK_GROUP:RESCAN,${archives}>" ${TWEEZE_ZLIB} ${TWEEZE_ZSTD} ${CMAKE_DL_LIBS})
 
-  if(TWEEZE_BUNDLED_LIBRARIES AND NOT EXISTS ${TWEEZE_BUNDLED_LIBRARIES})
-    cmake_path(GET TWEEZE_BUNDLED_LIBRARIES FILENAME soname)
-    file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-    execute_process(
-      COMMAND ${patchelf} --set-soname ${soname}
-        --output ${TWEEZE_BUNDLED_LIBRARIES} ${TWEEZE_SHARED_PTHREADPOOL}
-      COMMAND_ERROR_IS_FATAL ANY)
+  if(TWEEZE_BUNDLED_LIBRARIES)
+    tweeze_bundle_pthreadpool(${target} ${patchelf})
   endif()
 
   set_target_properties(${target} PROPERTIES
