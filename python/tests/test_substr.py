@@ -8,6 +8,7 @@ def test_scalar():
     result = tw.substr("Hello", 1, 3)
     assert (result.shape, result.tolist()) == ((), "ell")
     assert tw.substr(input=b"Hello", pos=-2, len=9, name="cut").tolist() == b"lo"
+    assert tw.substr(pa.scalar("Hello"), pa.scalar(1), 1).tolist() == "e"
 
 
 @pytest.mark.parametrize(

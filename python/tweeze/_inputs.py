@@ -35,6 +35,8 @@ def read(value: Any, fill: bytes | None = None) -> Array | Spans:
         return _read_python(value)
     if isinstance(spans := getattr(value, "_spans", None), Spans):
         return spans
+    if hasattr(value, "as_py"):  # a scalar of pyarrow's
+        return _read_python(value.as_py())
     if _is_arrow_column(value):
         return _read_arrow(value, fill)
     if hasattr(value, "__dlpack__"):
