@@ -29,20 +29,32 @@ MaybeError Driver::load(const char *path, int ordinal) {
   TWEEZE_DRIVER_FUNCTIONS(TWEEZE_BIND)
 #undef TWEEZE_BIND
 
-  int count = 0;
   if (DriverResult result = symbols.cuInit(0); result != kErrorNoDevice) {
     if (MaybeError error = check("cuInit", result))
       return error;
-    if (MaybeError error = cuDeviceGetCount(&count))
+    if (MaybeError error = cuDeviceGetCount(&numDevices))
       return error;
   }
-  if (count == 0)
+  if (numDevices == 0)
     return Error{FailureKind::Device, "the NVIDIA driver found no CUDA device"};
-  if (ordinal < 0 || ordinal >= count)
+  if (ordinal < 0 || ordinal >= numDevices)
     return Error{FailureKind::Device,
                  "there is no CUDA device " + std::to_string(ordinal) +
-                     "; the driver found " + std::to_string(count)};
+                     "; the driver found " + std::to_string(numDevices)};
   return std::nullopt;
+}
+
+MaybeError Driver::getComputeCapability(int ordinal, int &capability) const {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  MaybeError error = cuDeviceGet(&device, ordinal);
+  if (!error)
+    error = cuDeviceGetAttribute(&major, kAttributeCapabilityMajor, device);
+  if (!error)
+    error = cuDeviceGetAttribute(&minor, kAttributeCapabilityMinor, device);
+  capability = major * 10 + minor;
+  return error;
 }
 
 MaybeError Driver::check(const char *function, DriverResult result) const {

@@ -88,6 +88,11 @@ public:
   /// checks that it has a device `ordinal`.
   [[nodiscard]] MaybeError load(const char *path, int ordinal);
 
+  int getNumDevices() const { return numDevices; }
+  /// Gives 90 for sm_90.
+  [[nodiscard]] MaybeError getComputeCapability(int ordinal,
+                                                int &capability) const;
+
 #define TWEEZE_DECLARE_CALL(name, suffix, ...)                                 \
   template <typename... Arguments>                                             \
   [[nodiscard]] MaybeError name(Arguments... arguments) const {                \
@@ -107,6 +112,7 @@ private:
   MaybeError check(const char *function, DriverResult result) const;
 
   Symbols symbols;
+  int numDevices = 0;
 };
 
 } // namespace mlir::tweeze::runtime::cuda

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <limits>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -18,6 +19,8 @@
 
 using namespace mlir::tweeze;
 using namespace mlir::tweeze::runtime::cuda;
+
+static constexpr const char *kSystemDriver = "libcuda.so.1";
 
 /// The pool keeps up to this fraction of the device's memory for reuse.
 static constexpr uint64_t kPoolShareDivisor = 8;
@@ -55,19 +58,17 @@ public:
       return error;
     if (MaybeError error = driver.cuDeviceGet(&device, ordinal))
       return error;
-    int major = 0;
-    int minor = 0;
+    if (MaybeError error =
+            driver.getComputeCapability(ordinal, properties.computeCapability))
+      return error;
+    if (MaybeError error =
+            driver.cuDeviceGetAttribute(&properties.numMultiprocessors,
+                                        kAttributeMultiprocessorCount, device))
+      return error;
     int hasPools = 0;
-    for (auto [value, attribute] :
-         {std::pair(&major, kAttributeCapabilityMajor),
-          std::pair(&minor, kAttributeCapabilityMinor),
-          std::pair(&hasPools, kAttributeMemoryPoolsSupported),
-          std::pair(&properties.numMultiprocessors,
-                    kAttributeMultiprocessorCount)})
-      if (MaybeError error =
-              driver.cuDeviceGetAttribute(value, attribute, device))
-        return error;
-    properties.computeCapability = major * 10 + minor;
+    if (MaybeError error = driver.cuDeviceGetAttribute(
+            &hasPools, kAttributeMemoryPoolsSupported, device))
+      return error;
     if (MaybeError error = driver.cuDevicePrimaryCtxRetain(&context, device))
       return error;
     return hasPools ? inContext([&] { return createPool(); }) : std::nullopt;
@@ -275,8 +276,20 @@ MaybeError runtime::cuda::getNvidiaGpu(int ordinal, Gpu *&gpu) {
   std::scoped_lock lock(mutex);
   std::unique_ptr<Gpu> &slot = (*gpus)[ordinal];
   if (!slot)
-    if (MaybeError error = openNvidiaGpu("libcuda.so.1", ordinal, slot))
+    if (MaybeError error = openNvidiaGpu(kSystemDriver, ordinal, slot))
       return error;
   gpu = slot.get();
   return std::nullopt;
+}
+
+MaybeError runtime::cuda::getOldestComputeCapability(int &capability) {
+  Driver driver;
+  MaybeError error = driver.load(kSystemDriver, /*ordinal=*/0);
+  capability = std::numeric_limits<int>::max();
+  for (int ordinal = 0; !error && ordinal < driver.getNumDevices(); ++ordinal) {
+    int own = 0;
+    error = driver.getComputeCapability(ordinal, own);
+    capability = std::min(capability, own);
+  }
+  return error;
 }

@@ -272,6 +272,9 @@ SimulatorCounters runtime::cuda::getSimulatorCounters() {
 }
 
 void *tweezeRtSimAccess(uint64_t address, uint64_t size, uint64_t alignment,
-                        bool isStore) {
-  return Simulator::get().resolve({address, size, alignment, isStore});
+                        int32_t isStore) {
+  // A memcpy of nothing may be given any pointer.
+  if (size == 0)
+    return nullptr;
+  return Simulator::get().resolve({address, size, alignment, isStore != 0});
 }

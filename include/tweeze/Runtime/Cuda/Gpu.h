@@ -99,6 +99,9 @@ protected:
 /// Finds a GPU of the system's driver, which stays open as long as the process.
 [[nodiscard]] MaybeError getNvidiaGpu(int ordinal, Gpu *&gpu);
 
+/// Finds the lowest compute capability among the system's GPUs, and opens none.
+[[nodiscard]] MaybeError getOldestComputeCapability(int &capability);
+
 } // namespace mlir::tweeze::runtime::cuda
 
 #endif // TWEEZE_RUNTIME_CUDA_GPU_H

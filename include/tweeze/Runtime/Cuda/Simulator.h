@@ -1,7 +1,7 @@
 //===- Simulator.h - A GPU that is played by the CPU ------------*- C++ -*-===//
 //
 // The simulator runs kernels that were compiled for NVPTX and then retargeted
-// to the host (see Codegen/GPU/Retarget.h), one thread after another and the
+// to the host (see Codegen/GPU/KernelImage.h), one thread after another and the
 // blocks in a shuffled order. What would fault on a GPU, or be refused by its
 // driver, is an error here.
 //
@@ -52,6 +52,6 @@ SimulatorCounters getSimulatorCounters();
 /// illegal, abandons the launch and does not return. Only simulated kernels
 /// call this, before each load, store and atomic.
 extern "C" void *tweezeRtSimAccess(uint64_t address, uint64_t size,
-                                   uint64_t alignment, bool isStore);
+                                   uint64_t alignment, int32_t isStore);
 
 #endif // TWEEZE_RUNTIME_CUDA_SIMULATOR_H
