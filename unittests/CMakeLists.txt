@@ -20,3 +20,4 @@ endfunction()
 
 add_subdirectory(Cuda)
 add_subdirectory(IO)
+add_subdirectory(GPU)

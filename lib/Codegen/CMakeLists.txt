@@ -1,5 +1,6 @@
 add_tweeze_library(TweezeCodegen
   BodyEmitter.cpp
+  ExpandDeallocations.cpp
   KernelInfo.cpp
   CPU/LoopNest.cpp
   CPU/Prefetcher.cpp
@@ -12,3 +13,5 @@ add_tweeze_library(TweezeCodegen
   LINK_LIBS
   TweezeSupport
 )
+
+add_subdirectory(GPU)

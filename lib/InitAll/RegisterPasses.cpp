@@ -1,5 +1,6 @@
 //===- RegisterPasses.cpp - Tweeze's passes and pipelines -----------------===//
 
+#include "tweeze/Codegen/GPU/Passes.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Conversion/Passes.h"
 #include "tweeze/InitAll.h"
@@ -13,7 +14,9 @@ void mlir::tweeze::registerPasses() {
   std::call_once(once, [] {
     registerTweezeCodegenPasses();
     registerTweezeConversionPasses();
+    registerTweezeGPUPasses();
     registerTweezeTransformsPasses();
     registerLowerToLLVMPipeline();
+    registerLowerToNVVMPipeline();
   });
 }

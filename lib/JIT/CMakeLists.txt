@@ -4,6 +4,7 @@ add_tweeze_library(TweezeJIT
   Executable.cpp
   Function.cpp
   GpuStream.cpp
+  InvokeOnGpu.cpp
   ReadSignature.cpp
   Signature.cpp
   Tensor.cpp

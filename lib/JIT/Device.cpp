@@ -2,7 +2,7 @@
 
 #include "tweeze/JIT/Device.h"
 
-#include "GpuStream.h"
+#include "JIT/GpuStream.h"
 #include "tweeze/JIT/Errors.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -2,16 +2,20 @@
 
 #include "tweeze/JIT/Executable.h"
 
+#include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "JIT/ReadSignature.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Parser/Parser.h"
+#include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
 #include "tweeze/InitAll.h"
 #include "tweeze/Pipelines/Pipelines.h"
+#include "tweeze/Runtime/Cuda/Runtime.h"
+#include "tweeze/Runtime/Cuda/Simulator.h"
 #include "tweeze/Runtime/Runtime.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/Support/SourceMgr.h"
@@ -44,19 +48,31 @@ static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
   return success();
 }
 
-static LogicalResult lower(ModuleOp module, LoadedModule &loaded) {
-  PassManager pm(module.getContext());
-  LowerToLLVMOptions options;
+static void buildPipeline(PassManager &pm, Device device, StringRef chip) {
+  if (device == Device::Cpu) {
+    LowerToLLVMOptions options;
+    options.entryPrefix = kEntryPrefix.str();
+    return buildLowerToLLVMPipeline(pm, options);
+  }
+  LowerToNVVMOptions options;
   options.entryPrefix = kEntryPrefix.str();
-  buildLowerToLLVMPipeline(pm, options);
+  options.chip = chip.str();
+  options.simulate = device == Device::CudaSim;
+  buildLowerToNVVMPipeline(pm, options);
+}
+
+static LogicalResult lower(ModuleOp module, StringRef chip,
+                           LoadedModule &loaded) {
+  PassManager pm(module.getContext());
+  buildPipeline(pm, loaded.device, chip);
   module->removeAttr(TweezeDialect::kFailureSitesAttrName);
   if (failed(pm.run(module)))
     return failure();
 
   if (auto size = module->getAttrOfType<IntegerAttr>(kStatusSizeAttrName))
     loaded.statusSize = size.getInt();
-  if (auto sites =
-          module->getAttrOfType<ArrayAttr>(TweezeDialect::kFailureSitesAttrName))
+  if (auto sites = module->getAttrOfType<ArrayAttr>(
+          TweezeDialect::kFailureSitesAttrName))
     for (auto site : sites.getAsRange<DictionaryAttr>())
       loaded.failureSites.push_back({site.getAs<StringAttr>("op").str(),
                                      site.getAs<StringAttr>("location").str(),
@@ -84,9 +100,16 @@ getRuntimeSymbols(llvm::orc::MangleAndInterner intern) {
                              llvm::JITSymbolFlags::Exported};
   };
   add("tweezeRtAllocate", tweezeRtAllocate);
+  add("tweezeRtCudaCopy", tweezeRtCudaCopy);
+  add("tweezeRtCudaDownload", tweezeRtCudaDownload);
+  add("tweezeRtCudaGetConstant", tweezeRtCudaGetConstant);
+  add("tweezeRtCudaGetMaxBlocks", tweezeRtCudaGetMaxBlocks);
+  add("tweezeRtCudaLaunch", tweezeRtCudaLaunch);
+  add("tweezeRtCudaUpload", tweezeRtCudaUpload);
   add("tweezeRtDeallocate", tweezeRtDeallocate);
   add("tweezeRtIsInterrupted", tweezeRtIsInterrupted);
   add("tweezeRtParallelFor", tweezeRtParallelFor);
+  add("tweezeRtSimAccess", tweezeRtSimAccess);
   return symbols;
 }
 
@@ -101,7 +124,11 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
     for (llvm::Function &function : llvm::make_early_inc_range(*code))
       if (function.getName().starts_with("_mlir_") && function.use_empty())
         function.eraseFromParent();
-    return optimize(code);
+    Error error = optimize(code);
+    // The kernels come in afterwards, to stay as they were optimised for a GPU.
+    if (!error && loaded.device == Device::CudaSim)
+      return linkSimulatedKernels(*code);
+    return error;
   };
 
   ExecutionEngineOptions options;
@@ -127,11 +154,13 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
 
 Expected<Executable> Executable::compile(StringRef source,
                                          const CompileOptions &options) {
-  if (options.device != Device::Cpu)
-    return llvm::make_error<CompileError>("cannot compile for " +
-                                          getName(options.device));
+  Expected<std::string> chip =
+      options.device == Device::Cpu ? "" : detail::findChip(options.device);
+  if (!chip)
+    return chip.takeError();
 
-  // A thread pool would not survive a fork, and gains little on a few functions.
+  // A thread pool would not survive a fork, and gains little on a few
+  // functions.
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -146,9 +175,10 @@ Expected<Executable> Executable::compile(StringRef source,
   SourceMgrDiagnosticHandler handler(sources, &context, stream);
 
   auto loaded = std::make_shared<LoadedModule>();
+  loaded->device = options.device;
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (module && succeeded(readEntryPoints(*module, *loaded)) &&
-      succeeded(lower(*module, *loaded))) {
+      succeeded(lower(*module, *chip, *loaded))) {
     Error error = load(*module, *loaded);
     if (!error)
       return Executable(std::move(loaded));

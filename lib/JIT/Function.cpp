@@ -1,8 +1,7 @@
 //===- Function.cpp - Calling compiled code -------------------------------===//
 
-#include "JIT/LoadedModule.h"
+#include "JIT/Invoke.h"
 #include "tweeze/JIT/Executable.h"
-#include "tweeze/Runtime/CallScope.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Alignment.h"
 
@@ -11,7 +10,9 @@
 
 using namespace llvm;
 using namespace mlir::tweeze;
+using mlir::tweeze::detail::CallMemory;
 using mlir::tweeze::detail::LoadedModule;
+using mlir::tweeze::detail::Results;
 
 static bool isComplex(ElementType type) {
   return type == ElementType::Complex64 || type == ElementType::Complex128;
@@ -55,9 +56,11 @@ static std::optional<std::string> findMismatch(const TensorSpec &spec,
            describe(begins.getElementType(), begins.getShape()) +
            " and ends of " + describe(ends.getElementType(), ends.getShape()) +
            ", but expected i64 tensors of one shape";
-  if (!is_contained({ElementType::I8, ElementType::U8}, bytes.getElementType()) ||
+  if (!is_contained({ElementType::I8, ElementType::U8},
+                    bytes.getElementType()) ||
       bytes.getShape().size() != 1 || bytes.getShape()[0] < 0)
-    return "has bytes of " + describe(bytes.getElementType(), bytes.getShape()) +
+    return "has bytes of " +
+           describe(bytes.getElementType(), bytes.getShape()) +
            ", but expected tensor<?xui8>";
   return std::nullopt;
 }
@@ -66,8 +69,9 @@ namespace {
 /// One call: lays the arguments out in slots, and takes the results from them.
 class Call {
 public:
-  explicit Call(const std::shared_ptr<const LoadedModule> &module)
-      : module(module), scope(runtime::getHostAllocator()) {}
+  Call(const std::shared_ptr<const LoadedModule> &module,
+       const CallMemory &memory)
+      : module(module), memory(memory) {}
 
   Error addArgument(const TensorSpec &spec, const AnyTensor &argument);
   Error run(const mlir::tweeze::detail::EntryPoint &entry);
@@ -79,7 +83,7 @@ private:
   Tensor::Storage findStorage(void *base);
 
   const std::shared_ptr<const LoadedModule> &module;
-  runtime::CallScope scope;
+  const CallMemory &memory;
   SmallVector<uint64_t, 64> argumentSlots;
   SmallVector<uint64_t, 32> resultSlots;
   size_t nextResultSlot = 0;
@@ -91,14 +95,19 @@ private:
 };
 } // namespace
 
+bool mlir::tweeze::detail::isReadableInPlace(const Tensor &tensor,
+                                             bool isStrided) {
+  return (isStrided || tensor.isContiguous()) &&
+         isAddrAligned(Align(getParts(tensor.getElementType()).second),
+                       tensor.getData());
+}
+
 Error Call::addTensor(const Tensor &tensor, bool isStrided) {
   const Tensor *passed = &tensor;
-  if (tensor.getStorage().space != MemorySpace::Host)
+  if (tensor.getStorage().space != memory.space)
     return make_error<ArgumentError>(
         "a function compiled for the CPU cannot take a tensor on a device");
-  if (!(isStrided || tensor.isContiguous()) ||
-      !isAddrAligned(Align(getParts(tensor.getElementType()).second),
-                     tensor.getData())) {
+  if (!mlir::tweeze::detail::isReadableInPlace(tensor, isStrided)) {
     Expected<Tensor> copy = tensor.copy();
     if (!copy)
       return copy.takeError();
@@ -115,7 +124,8 @@ Error Call::addTensor(const Tensor &tensor, bool isStrided) {
 
 Error Call::addArgument(const TensorSpec &spec, const AnyTensor &argument) {
   if (const auto *strings = std::get_if<StringTensor>(&argument)) {
-    for (const Tensor *part : {&strings->begins, &strings->ends, &strings->bytes})
+    for (const Tensor *part :
+         {&strings->begins, &strings->ends, &strings->bytes})
       if (Error error = addTensor(*part, /*isStrided=*/false))
         return error;
     return Error::success();
@@ -152,7 +162,7 @@ Error Call::run(const mlir::tweeze::detail::EntryPoint &entry) {
   SmallVector<int64_t, 32> record(module->statusSize);
   entry.code(argumentSlots.data(), resultSlots.data(), record.data());
 
-  if (const auto &interruption = scope.getInterruption())
+  if (const auto &interruption = memory.scope.getInterruption())
     return make_error<Failure>(interruption->kind, interruption->message);
   if (record[status::kKindSlot] != 0)
     return makeFailure(*module, record.data());
@@ -160,18 +170,16 @@ Error Call::run(const mlir::tweeze::detail::EntryPoint &entry) {
 }
 
 Tensor::Storage Call::findStorage(void *base) {
-  if (std::optional<size_t> size = scope.release(base))
-    ownedResults.emplace_back(base, [size = *size](void *pointer) {
-      runtime::getHostAllocator().deallocate(pointer, size);
-    });
+  if (std::optional<size_t> size = memory.scope.release(base))
+    ownedResults.push_back(memory.adopt(base, *size));
   for (const std::shared_ptr<const void> &owner : ownedResults)
     if (owner.get() == base)
-      return {owner, MemorySpace::Host, Ownership::Owned};
+      return {owner, memory.space, Ownership::Owned};
   for (const Tensor *argument : arguments)
     if (argument == base)
-      return {argument->getStorage().keepAlive, MemorySpace::Host,
+      return {argument->getStorage().keepAlive, memory.space,
               Ownership::Borrowed};
-  return {module, MemorySpace::Host, Ownership::Constant};
+  return {module, memory.space, Ownership::Constant};
 }
 
 Tensor Call::takeTensor(ElementType type, size_t rank) {
@@ -201,35 +209,56 @@ Expected<AnyTensor> Call::takeResult(const TensorSpec &spec) {
   return std::move(*scalar);
 }
 
-StringRef Function::getName() const { return entry->name; }
-
-const Signature &Function::getSignature() const { return entry->signature; }
-
-Expected<SmallVector<AnyTensor, 1>>
-Function::call(ArrayRef<AnyTensor> arguments, const CallOptions &) const {
-  const Signature &signature = entry->signature;
-  if (arguments.size() != signature.arguments.size())
-    return make_error<ArgumentError>(
-        "@" + getName() + " takes " + Twine(signature.arguments.size()) +
-        " argument(s), but got " + Twine(arguments.size()));
-
-  Call call(module);
-  for (auto [i, spec, argument] : enumerate(signature.arguments, arguments)) {
-    if (std::optional<std::string> mismatch = findMismatch(spec, argument))
-      return make_error<ArgumentError>("argument " + Twine(i) + " of @" +
-                                       getName() + " " + *mismatch);
+Expected<Results> mlir::tweeze::detail::invoke(
+    const std::shared_ptr<const LoadedModule> &module, const EntryPoint &entry,
+    ArrayRef<AnyTensor> arguments, const CallMemory &memory) {
+  Call call(module, memory);
+  for (auto [spec, argument] : zip_equal(entry.signature.arguments, arguments))
     if (Error error = call.addArgument(spec, argument))
       return error;
-  }
-  if (Error error = call.run(*entry))
+  if (Error error = call.run(entry))
     return error;
 
-  SmallVector<AnyTensor, 1> results;
-  for (const TensorSpec &spec : signature.results) {
+  Results results;
+  for (const TensorSpec &spec : entry.signature.results) {
     Expected<AnyTensor> result = call.takeResult(spec);
     if (!result)
       return result.takeError();
     results.push_back(std::move(*result));
   }
   return results;
+}
+
+static std::shared_ptr<const void> adoptHostBuffer(void *buffer, size_t size) {
+  return {buffer, [size](void *pointer) {
+            runtime::getHostAllocator().deallocate(pointer, size);
+          }};
+}
+
+StringRef Function::getName() const { return entry->name; }
+
+const Signature &Function::getSignature() const { return entry->signature; }
+
+Expected<SmallVector<AnyTensor, 1>>
+Function::call(ArrayRef<AnyTensor> arguments,
+               const CallOptions &options) const {
+  const Signature &signature = entry->signature;
+  if (arguments.size() != signature.arguments.size())
+    return make_error<ArgumentError>(
+        "@" + getName() + " takes " + Twine(signature.arguments.size()) +
+        " argument(s), but got " + Twine(arguments.size()));
+
+  for (auto [i, spec, argument] : enumerate(signature.arguments, arguments))
+    if (std::optional<std::string> mismatch = findMismatch(spec, argument))
+      return make_error<ArgumentError>("argument " + Twine(i) + " of @" +
+                                       getName() + " " + *mismatch);
+  if (module->device != Device::Cpu)
+    return invokeOnGpu(module, *entry, arguments, options);
+
+  if (options.resultSpace != MemorySpace::Host)
+    return make_error<ArgumentError>(
+        "a function compiled for the CPU cannot leave results on a device");
+  runtime::CallScope scope(runtime::getHostAllocator());
+  return invoke(module, *entry, arguments,
+                {scope, MemorySpace::Host, adoptHostBuffer});
 }

@@ -1,7 +1,8 @@
 //===- GpuStream.cpp - Tensors on the way to and from a GPU ---------------===//
 
-#include "GpuStream.h"
+#include "JIT/GpuStream.h"
 
+#include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/JIT/Errors.h"
 #include "tweeze/Runtime/Cuda/Simulator.h"
 #include "llvm/ADT/STLExtras.h"
@@ -15,6 +16,21 @@ Error mlir::tweeze::detail::toFailure(runtime::cuda::MaybeError error) {
   if (!error)
     return Error::success();
   return make_error<Failure>(error->kind, std::move(error->message));
+}
+
+static Error explainUnusable(const runtime::cuda::Error &error) {
+  return make_error<Failure>(error.kind,
+                             "cannot use device 'cuda': " + error.message);
+}
+
+Expected<std::string> mlir::tweeze::detail::findChip(Device device) {
+  int capability = 0;
+  if (device == Device::CudaSim)
+    capability =
+        runtime::cuda::getSimulator().getProperties().computeCapability;
+  else if (auto error = runtime::cuda::getOldestComputeCapability(capability))
+    return explainUnusable(*error);
+  return selectChip(capability);
 }
 
 static uint64_t getSizeInBytes(const Tensor &tensor) {
@@ -34,8 +50,7 @@ Expected<GpuStream> GpuStream::open(Device device, Stream stream) {
   }
   runtime::cuda::Gpu *gpu = nullptr;
   if (auto error = runtime::cuda::getNvidiaGpu(stream.ordinal, gpu))
-    return make_error<Failure>(error->kind,
-                               "cannot use device 'cuda': " + error->message);
+    return explainUnusable(*error);
   return GpuStream{gpu, stream.handle};
 }
 

@@ -11,6 +11,9 @@ namespace mlir::tweeze::detail {
 /// Turns an error of the runtime into a Failure.
 llvm::Error toFailure(runtime::cuda::MaybeError error);
 
+/// Returns the chip of the device's oldest GPU, whose PTX the others run too.
+llvm::Expected<std::string> findChip(Device device);
+
 /// A stream of an open GPU.
 struct GpuStream {
   static llvm::Expected<GpuStream> open(Device device, Stream stream);

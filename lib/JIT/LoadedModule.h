@@ -3,7 +3,9 @@
 #ifndef TWEEZE_LIB_JIT_LOADEDMODULE_H
 #define TWEEZE_LIB_JIT_LOADEDMODULE_H
 
+#include "tweeze/JIT/Device.h"
 #include "tweeze/JIT/Signature.h"
+#include "tweeze/Runtime/Cuda/ModuleCache.h"
 
 #include <memory>
 #include <string>
@@ -36,6 +38,9 @@ struct LoadedModule {
   std::vector<EntryPoint> entryPoints;
   std::vector<FailureSite> failureSites;
   size_t statusSize = 0;
+  Device device = Device::Cpu;
+  /// Filled as the code runs, under a lock of its own.
+  mutable runtime::cuda::ModuleCache onGpus;
 };
 
 } // namespace mlir::tweeze::detail

@@ -1,9 +1,11 @@
 add_tweeze_library(TweezePipelines
   LowerToLLVM.cpp
+  LowerToNVVM.cpp
   Stages.cpp
 
   LINK_LIBS
   TweezeCodegen
+  TweezeGPUCodegen
   TweezeToLinalg
   TweezeTransforms
 )

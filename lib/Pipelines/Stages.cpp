@@ -56,6 +56,7 @@ static void addBufferization(OpPassManager &pm) {
       {/*privateFuncDynamicOwnership=*/true}));
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createBufferDeallocationSimplificationPass());
+  pm.addPass(createExpandDeallocationsPass());
   pm.addPass(createConvertBufferizationToMemRefPass());
   addCleanup(pm);
   pm.addNestedPass<func::FuncOp>(createOptimizeAllocationLivenessPass());

@@ -24,3 +24,6 @@ add_tweeze_unittest(TweezeCudaDriverTests
 )
 target_include_directories(TweezeCudaDriverTests PRIVATE
   ${PROJECT_SOURCE_DIR}/lib/Runtime/Cuda)
+
+add_tweeze_unittest(TweezeCudaJITTests JitTest.cpp
+  LINK_LIBS TweezeFakeDriver TweezeJIT)

@@ -175,6 +175,11 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute,
   });
 }
 
+CUresult cuDeviceGetName(char *name, int size, CUdevice) {
+  return unlessFailed(record(__func__),
+                      [&] { std::snprintf(name, size, "Stand-in"); });
+}
+
 CUresult cuDeviceTotalMem(size_t *size, CUdevice) {
   return unlessFailed(record(__func__), [&] { *size = size_t(1) << 30; });
 }
@@ -235,6 +240,15 @@ CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
   return unlessFailed(recordInContext(__func__), [&] {
     if (Resource *resource = find(event, "event"))
       require(resource->parent != stream, "waits for its own stream");
+  });
+}
+
+// The first version, which every driver has.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float *milliseconds, CUevent start,
+                                       CUevent stop) {
+  return unlessFailed(record(__func__), [&] {
+    *milliseconds = find(start, "event") && find(stop, "event") ? 1 : 0;
   });
 }
 

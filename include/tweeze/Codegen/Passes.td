@@ -10,6 +10,20 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ExpandDeallocationsPass
+    : Pass<"tweeze-internal-expand-deallocations", "ModuleOp"> {
+  let summary = "Private: lower `bufferization.dealloc` to comparisons";
+  let description = [{
+    For several buffers, upstream's lowering allocates five tables and calls a
+    helper. That is slow on a CPU, and on a GPU the tables would be on the device.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
 def ScheduleForCpuPass : Pass<"tweeze-internal-schedule-for-cpu", "ModuleOp"> {
   let summary = "Private: turn kernels on buffers into tuned CPU loops";
   let description = [{

@@ -63,7 +63,8 @@ private:
 /// A module, compiled and loaded into this process. Copies share the code.
 class Executable {
 public:
-  /// Compiles MLIR text or bytecode. Thread-safe. Fails with a CompileError.
+  /// Compiles MLIR text or bytecode. Thread-safe. Fails with a CompileError,
+  /// or with a Failure if the device cannot be used.
   static llvm::Expected<Executable> compile(llvm::StringRef source,
                                             const CompileOptions &options = {});
   /// Compiles a copy of `module`. The executable does not need the module or

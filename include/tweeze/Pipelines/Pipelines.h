@@ -30,6 +30,27 @@ void buildLowerToLLVMPipeline(OpPassManager &pm,
 
 void registerLowerToLLVMPipeline();
 
+struct LowerToNVVMOptions : PassPipelineOptions<LowerToNVVMOptions> {
+  Option<std::string> chip{
+      *this, "chip",
+      llvm::cl::desc("The GPU to compile for; its PTX also runs on later ones"),
+      llvm::cl::init("sm_80")};
+  Option<std::string> entryPrefix{
+      *this, "entry-prefix",
+      llvm::cl::desc("What to put in front of each public function's name")};
+  Option<bool> simulate{
+      *this, "internal-simulate",
+      llvm::cl::desc("Private: leave the kernels as bitcode, for cuda-sim"),
+      llvm::cl::init(false)};
+};
+
+/// Adds `--tweeze-lower-to-nvvm`, the GPU pipeline, in the same way. It leaves
+/// host code in the LLVM dialect, with the kernels as a constant of PTX.
+void buildLowerToNVVMPipeline(OpPassManager &pm,
+                              const LowerToNVVMOptions &options);
+
+void registerLowerToNVVMPipeline();
+
 } // namespace mlir::tweeze
 
 #endif // TWEEZE_PIPELINES_PIPELINES_H

@@ -1,5 +1,6 @@
 //===- HostToLLVM.cpp - The LLVM dialect, on Tweeze's allocator -----------===//
 
+#include "Codegen/LLVM/NarrowFloats.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -12,7 +13,6 @@
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Runtime/Allocator.h"
@@ -41,15 +41,6 @@ static Value mulSaturating(OpBuilder &builder, Location loc, Value x, Value y) {
   return LLVM::SelectOp::create(
       builder, loc, overflows, LLVM::ConstantOp::create(builder, loc, type, -1),
       product);
-}
-
-/// Stores an integer that stands for a narrow float as it is. LLVM would move
-/// the bitcast up instead, and then pass the float through a rounding
-/// conversion.
-static void storeWithoutBitcast(LLVM::StoreOp store) {
-  if (auto bitcast = store.getValue().getDefiningOp<LLVM::BitcastOp>())
-    if (isa<FloatType>(getElementTypeOrSelf(bitcast.getType())))
-      store.getValueMutable().assign(bitcast.getArg());
 }
 
 namespace {

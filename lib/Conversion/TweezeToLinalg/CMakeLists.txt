@@ -10,6 +10,7 @@ add_tweeze_library(TweezeToLinalg
   StringLowering.cpp
   StringShapeLowering.cpp
   Strings.cpp
+  TreePack.cpp
   TweezeToLinalg.cpp
   Utf8.cpp
 

@@ -15,6 +15,8 @@ struct LoweringOptions {
   Target target = Target::Cpu;
   /// Whether kernels may use the vector dialect.
   bool useVectors = false;
+  /// Whether to use packByTree.
+  bool packByTree = false;
 };
 
 /// Builds the replacement of one op, and the checks that make it fail.

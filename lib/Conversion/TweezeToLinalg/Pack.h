@@ -22,6 +22,11 @@ constexpr int64_t kMaxPackedSize = int64_t(1) << 61;
 Packed packInBlocks(TensorBuilder &b, Strings strings, Type offsetType,
                     function_ref<void(Value)> checkSize);
 
+/// The same, with a thread for each offset and for every few bytes, which suits
+/// a GPU. Uses the vector dialect.
+Packed packByTree(TensorBuilder &b, Strings strings, Type offsetType,
+                  function_ref<void(Value)> checkSize);
+
 } // namespace mlir::tweeze
 
 #endif // TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_PACK_H

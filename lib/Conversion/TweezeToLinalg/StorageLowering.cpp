@@ -149,7 +149,8 @@ static Replacements lowerPack(OpLowering &b, PackOp op,
               "{bound}",
               {{size}, {limit}});
   };
-  Packed packed = packInBlocks(b, strings, offsetType, checkSize);
+  auto *pack = b.getOptions().packByTree ? packByTree : packInBlocks;
+  Packed packed = pack(b, strings, offsetType, checkSize);
   return {{b.castShape(packed.offsets, domain.shape)}, {packed.bytes}};
 }
 

@@ -105,7 +105,8 @@ struct ConvertForPipelinePass
   using Base::Base;
 
   void runOnOperation() override {
-    LoweringOptions options{target, /*useVectors=*/target == Target::Cpu};
+    LoweringOptions options{target, /*useVectors=*/target == Target::Cpu,
+                            /*packByTree=*/target == Target::Gpu};
     if (failed(convert(getOperation(), options, StatusType::Vector)))
       signalPassFailure();
   }

@@ -1,0 +1,21 @@
+//===- DeviceMemory.h - Which memory a memref is in -------------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CODEGEN_GPU_DEVICEMEMORY_H
+#define TWEEZE_LIB_CODEGEN_GPU_DEVICEMEMORY_H
+
+#include "mlir/IR/Value.h"
+
+namespace mlir::tweeze {
+
+/// Returns the memref that `buffer` is a view of, or `buffer` itself.
+Value getViewedBuffer(Value buffer);
+
+/// Returns whether `value` is a memref that is not on a stack.
+bool isDeviceMemory(Value value);
+
+/// Returns whether `op`, or any op in it, reads or writes device memory.
+bool accessesDeviceMemory(Operation *op);
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CODEGEN_GPU_DEVICEMEMORY_H

@@ -1,0 +1,8 @@
+add_tweeze_unittest(TweezeGPUTests
+  CallTest.cpp
+  KernelTest.cpp
+  SimulatorTest.cpp
+
+  LINK_LIBS
+  TweezeJIT
+)
