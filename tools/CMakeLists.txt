@@ -1,2 +1,3 @@
 add_subdirectory(tweeze-opt)
 add_subdirectory(tweeze-run)
+add_subdirectory(tweeze-compile)

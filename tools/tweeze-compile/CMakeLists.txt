@@ -1,0 +1,8 @@
+add_tweeze_executable(tweeze-compile
+  EmitKernels.cpp
+  tweeze-compile.cpp
+
+  LINK_LIBS
+  TweezeInitAll
+  TweezePipelines
+)
