@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(Tweeze VERSION 0.1.0 LANGUAGES C CXX)
 
+option(TWEEZE_BUILD_GPU_KIT "Build the kit that tests a real GPU; needs the tests" OFF)
 option(TWEEZE_INCLUDE_TESTS "Build Tweeze's tests" ${PROJECT_IS_TOP_LEVEL})
 option(TWEEZE_BUILD_PYTHON "Build the Python package" OFF)
 
@@ -27,4 +28,7 @@ endif()
 if(TWEEZE_INCLUDE_TESTS)
   add_subdirectory(unittests)
   add_subdirectory(test)
+  if(TWEEZE_BUILD_GPU_KIT)
+    add_subdirectory(tools/gpu-kit)
+  endif()
 endif()

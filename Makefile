@@ -8,6 +8,7 @@ PACKAGE := PYTHONPATH=$(CURDIR)/build/python
 SUITES += 'lit: build/bin/tweeze-lit -sv build/test --xunit-xml-output {junit}'
 SUITES += 'unit: ctest --test-dir build/unittests -j2 --progress --output-on-failure --output-junit {junit}'
 SUITES += 'conformance: build/bin/tweeze-conformance test/Conformance/*.jsonl'
+SUITES += 'cuda-sim: build/bin/tweeze-conformance test/Conformance/*.jsonl --device cuda-sim'
 SUITES += 'python: $(PACKAGE) $(VENV)/pytest -q --junitxml {junit}'
 
 # The files of the project that match the given patterns.
@@ -38,12 +39,22 @@ demo: configure
 	cmake --build build --target tweeze-run
 	@PATH="$(CURDIR)/build/bin:$$PATH" examples/demo.sh
 
-test: configure-python all
+test: configure-python configure-gpu-kit all
 	@$(VENV)/python utils/run_suites.py $(SUITES) --only $(ONLY)
 
 bench-core: configure venv
 	cmake --build build --target tweeze-opt tweeze-run
 	$(VENV)/python benchmarks/core.py
+
+.PHONY: configure-gpu-kit gpu-kit
+
+configure-gpu-kit: configure venv
+	@grep -q '^TWEEZE_BUILD_GPU_KIT:BOOL=ON' build/CMakeCache.txt || \
+	  cmake --preset default -DTWEEZE_BUILD_GPU_KIT=ON
+
+gpu-kit: configure-gpu-kit
+	cmake --build build --target gpu-kit
+	@echo 'Copy build/gpu-kit to a machine with a GPU, and there: python3 gpu-kit/run_kit.py'
 
 .PHONY: configure-python python test-install test-interop bench-python
 
@@ -66,7 +77,7 @@ test-interop: python
 bench-python: python
 	$(PACKAGE) $(VENV)/python benchmarks/python_overhead.py
 
-lint: configure-python
+lint: configure-python configure-gpu-kit
 	@utils/install-deps.sh lint
 	cmake --build build --target tweeze-headers
 	@echo clang-format-22; clang-format-22 --dry-run --Werror $(FORMATTED)

@@ -1,0 +1,12 @@
+// Different bytes of each string, packed.
+!strings = tensor<?x!tweeze.string>
+func.func @run(%offsets: tensor<?xi32>, %bytes: tensor<?xui8>,
+               %pos: tensor<?xi32>, %len: tensor<?xi32>)
+    -> (tensor<?xi32>, tensor<?xui8>) {
+  %text = tweeze.from_offsets %offsets, %bytes
+      : (tensor<?xi32>, tensor<?xui8>) -> !strings
+  %cut = tweeze.substr %text, %pos, %len
+      : (!strings, tensor<?xi32>, tensor<?xi32>) -> !strings
+  %packed:2 = tweeze.pack %cut : (!strings) -> (tensor<?xi32>, tensor<?xui8>)
+  return %packed#0, %packed#1 : tensor<?xi32>, tensor<?xui8>
+}
