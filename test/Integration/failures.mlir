@@ -1,0 +1,62 @@
+// Which failure is reported, and what does not run after it.
+
+// DEFINE: %{fail} = not tweeze-run %s --entry
+
+// RUN: %{fail} message --input '[[1, 2, 3], [4, 5, 6]]' --input '[[1, 2], [0, 7], [9, 9]]' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=MESSAGE
+// MESSAGE: failures.mlir:[[@LINE+2]]:13: gather_nd: indices[1] = [0, 7] is outside params shape [2, 3]
+func.func @message(%table: tensor<?x?xf32>, %ids: tensor<?x2xi32>) -> tensor<?xf32> {
+  %picked = tweeze.gather_nd %table[%ids] : (tensor<?x?xf32>, tensor<?x2xi32>) -> tensor<?xf32>
+  return %picked : tensor<?xf32>
+}
+
+// RUN: %{fail} unsigned --input '[1]' --input '[[[0], [0]], [[18446744073709551615], [1]]]' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNSIGNED
+// UNSIGNED: indices[1, 0] = [18446744073709551615] is outside params shape [1]
+func.func @unsigned(%table: tensor<?xui8>, %ids: tensor<?x?x1xui64>) -> tensor<?x?xui8> {
+  %picked = tweeze.gather_nd %table[%ids] out_of_bounds(wrap)
+      : (tensor<?xui8>, tensor<?x?x1xui64>) -> tensor<?x?xui8>
+  return %picked : tensor<?x?xui8>
+}
+
+// The first op's failure wins, though its result is unused and the second op's
+// offender, or its bad shape, comes sooner.
+// RUN: %{fail} order --input '[1]' --input '[[0], [5]]' --input '[[7]]' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ORDER
+// RUN: %{fail} order --input '[1]' --input '[[0], [5]]' --input '[[0, 0]]' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ORDER
+// ORDER: indices[1] = [5]
+// RUN: %{fail} order --input '[1]' --input '[[0]]' --input '[[0, 0]]' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=DEPTH
+// DEPTH: the last extent of indices is 2, but the ranks need 1
+func.func @order(%table: tensor<?xi8>, %a: tensor<?x1xi8>, %b: tensor<?x?xi8>) -> tensor<?xi8> {
+  %unused = tweeze.gather_nd %table[%a] : (tensor<?xi8>, tensor<?x1xi8>) -> tensor<?xi8>
+  %picked = tweeze.gather_nd %table[%b] : (tensor<?xi8>, tensor<?x?xi8>) -> tensor<?xi8>
+  return %picked : tensor<?xi8>
+}
+
+// A failed gather leaves zeros, which must not reach the division.
+// RUN: %{fail} divide --input '[4]' --input '[[3]]' 2>&1 | FileCheck %s --check-prefix=DIVIDE
+// DIVIDE: indices[0] = [3] is outside params shape [1]
+func.func @divide(%table: tensor<?xi32>, %ids: tensor<1x1xi32>) -> tensor<1xi32> {
+  %picked = tweeze.gather_nd %table[%ids] : (tensor<?xi32>, tensor<1x1xi32>) -> tensor<1xi32>
+  %hundred = arith.constant dense<100> : tensor<1xi32>
+  %quotient = arith.divsi %hundred, %picked : tensor<1xi32>
+  return %quotient : tensor<1xi32>
+}
+
+// RUN: %{fail} result_type --input '[1]' --input '[[0]]' 2>&1 | FileCheck %s --check-prefix=RESULT
+// RESULT: gather_nd: the result has shape [1], but its type needs [3]
+func.func @result_type(%table: tensor<?xi32>, %ids: tensor<?x1xi32>) -> tensor<3xi32> {
+  %picked = tweeze.gather_nd %table[%ids] : (tensor<?xi32>, tensor<?x1xi32>) -> tensor<3xi32>
+  return %picked : tensor<3xi32>
+}
+
+// RUN: %{fail} huge --input 4611686018427387904 2>&1 | FileCheck %s --check-prefix=HUGE
+// HUGE: a tensor's size in bytes overflows 64 bits
+// RUN: %{fail} huge --input 100000000 2>&1 | FileCheck %s --check-prefix=NO-ROOM
+// NO-ROOM: cannot allocate 80000000000000000 bytes
+func.func @huge(%size: index) -> tensor<?x?x!tweeze.string> {
+  %strings = tensor.empty(%size, %size) : tensor<?x?x!tweeze.string>
+  return %strings : tensor<?x?x!tweeze.string>
+}
