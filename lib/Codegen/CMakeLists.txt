@@ -2,6 +2,7 @@ add_tweeze_library(TweezeCodegen
   BodyEmitter.cpp
   ExpandDeallocations.cpp
   KernelInfo.cpp
+  LowerExpandShape.cpp
   CPU/LoopNest.cpp
   CPU/Prefetcher.cpp
   CPU/ScheduleForCpu.cpp

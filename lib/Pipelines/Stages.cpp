@@ -74,6 +74,7 @@ void tweeze::addLoweringToBuffers(OpPassManager &pm, Target target) {
 }
 
 void tweeze::addLoweringOfHostCode(OpPassManager &pm, StringRef entryPrefix) {
+  pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertComplexToStandardPass());

@@ -42,16 +42,17 @@ struct Site {
   Operation *reader = nullptr;
   /// Whether a loop reads the same element again and again.
   bool isRepeated = false;
-  bool isIndirect = false;
+  /// Whether the coordinates come from data, a division or the like.
+  bool mayRepeat = false;
 };
 } // namespace
 
-/// Returns whether `slice` depends on each loop of `kernel` but the last, out
-/// of which the code generator hoists what it can.
-static bool coversLoops(linalg::GenericOp kernel,
+/// Returns whether the `slice` of `read` depends on each loop of `kernel` but
+/// the last, if the code generator can hoist the read out of that.
+static bool coversLoops(linalg::GenericOp kernel, Operation *read,
                         const SetVector<Operation *> &slice) {
   SmallVector<int64_t> uncovered = kernel.getStaticLoopRanges();
-  if (!uncovered.empty() &&
+  if (!uncovered.empty() && read->getParentOp() == kernel &&
       kernel.getIteratorTypesArray().back() == utils::IteratorType::parallel)
     uncovered.back() = 1;
   for (Operation *op : slice)
@@ -82,11 +83,14 @@ static Site describeSite(tensor::ExtractOp read, Operation *producer) {
 
   Site site;
   site.reader = loops.back();
-  site.isIndirect = isIndirect(read, site.reader);
   SetVector<Operation *> slice = getSlice(read.getIndices(), site.reader);
+  site.mayRepeat = !llvm::all_of(
+      slice, llvm::IsaPred<arith::AddIOp, arith::ConstantOp, arith::CmpIOp,
+                           arith::IndexCastOp, arith::MulIOp, arith::SelectOp,
+                           arith::SubIOp, linalg::IndexOp>);
   site.isRepeated = !llvm::all_of(loops, [&](Operation *op) {
     if (auto kernel = dyn_cast<linalg::GenericOp>(op))
-      return coversLoops(kernel, slice);
+      return coversLoops(kernel, read, slice);
     auto loop = dyn_cast<LoopLikeOpInterface>(op);
     return loop && coversLoops(loop, read, slice);
   });
@@ -122,7 +126,7 @@ static bool isWorthFusing(Work work, ArrayRef<Site> sites) {
   int numLoopSites = 0;
   DenseSet<Operation *> passes;
   for (const Site &site : sites) {
-    if (site.isRepeated || (site.isIndirect && work.hasLoop))
+    if (site.isRepeated || (site.mayRepeat && work.hasLoop))
       return false;
     if (!site.reader)
       continue;
@@ -174,17 +178,20 @@ struct FuseProducersPass
     : tweeze::impl::FuseProducersPassBase<FuseProducersPass> {
   void runOnOperation() override {
     // In program order, each producer is judged with its own producers fused.
-    getOperation().walk([](linalg::GenericOp producer) {
-      if (!isFormula(producer))
-        return;
+    SmallVector<linalg::GenericOp> producers;
+    getOperation().walk([&](linalg::GenericOp op) {
+      if (isFormula(op))
+        producers.push_back(op);
+    });
+    for (linalg::GenericOp producer : producers) {
       FailureOr<SmallVector<Site>> sites = findSites(producer);
       if (failed(sites) ||
           !isWorthFusing(estimateWork(*producer.getBody()), *sites))
-        return;
+        continue;
       for (Site &site : *sites)
         fuseInto(producer, site);
       producer.erase();
-    });
+    }
   }
 };
 } // namespace

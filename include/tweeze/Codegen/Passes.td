@@ -49,6 +49,16 @@ def ScheduleForCpuPass : Pass<"tweeze-internal-schedule-for-cpu", "ModuleOp"> {
   ];
 }
 
+def LowerExpandShapePass : Pass<"tweeze-internal-lower-expand-shape"> {
+  let summary = "Private: turn memref.expand_shape into a reinterpret_cast";
+  let description = [{
+    Upstream's `expand-strided-metadata` works the new extents out by division,
+    so it takes only one dynamic extent in a group, and none beside a zero. This
+    uses the extents that the op states.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def ConvertHostToLLVMPass : Pass<"tweeze-internal-host-to-llvm", "ModuleOp"> {
   let summary = "Private: convert to the LLVM dialect, on Tweeze's allocator";
   let description = [{

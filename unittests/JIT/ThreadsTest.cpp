@@ -1,0 +1,74 @@
+//===- ThreadsTest.cpp - Worker threads, callers' threads and fork --------===//
+
+#include "Helpers.h"
+
+#include <filesystem>
+#include <numeric>
+#include <sched.h>
+#include <thread>
+
+using namespace mlir::tweeze;
+using namespace mlir::tweeze::test;
+
+static constexpr int64_t kLarge = 1 << 20;
+
+/// Reverses `count` numbers, and returns whether that came out right.
+static bool reverses(const Function &gather, int64_t count) {
+  std::vector<int32_t> table(count);
+  std::vector<int64_t> ids(count);
+  std::iota(table.begin(), table.end(), 0);
+  std::iota(ids.rbegin(), ids.rend(), 0);
+  auto results = unwrap(gather.call({view(table), view(ids, {count, 1})}));
+  return llvm::equal(toVector<int32_t>(results[0]), ids);
+}
+
+static int countThreads() {
+  std::filesystem::directory_iterator tasks("/proc/self/task");
+  return static_cast<int>(std::distance(begin(tasks), end(tasks)));
+}
+
+static int countCpus() {
+  cpu_set_t cpus;
+  sched_getaffinity(0, sizeof(cpus), &cpus);
+  return CPU_COUNT(&cpus);
+}
+
+/// In a forked child, which starts with one thread, reverses `count` numbers
+/// and expects that many threads afterwards.
+static void expectThreads(const Function &gather, const char *cap,
+                          int64_t count, int expected) {
+  auto run = [&] {
+    setenv("TWEEZE_NUM_THREADS", cap, /*overwrite=*/1);
+    _exit(reverses(gather, count) && countThreads() == expected ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST(ThreadsDeathTest, OnlyLargeLoopsStartThreads) {
+  Function gather = compile(kGatherPoints);
+  expectThreads(gather, "", 1000, 1);
+  expectThreads(gather, "", kLarge, countCpus());
+  expectThreads(gather, "1", kLarge, 1);
+}
+
+TEST(ThreadsDeathTest, ForkedChildStartsItsOwnThreads) {
+  Function gather = compile(kGatherPoints);
+  ASSERT_TRUE(reverses(gather, kLarge));
+  expectThreads(gather, "", kLarge, countCpus());
+  EXPECT_TRUE(reverses(gather, kLarge));
+}
+
+TEST(ThreadsTest, ManyThreadsCompileAndCall) {
+  Function shared = compile(kGatherPoints);
+  std::vector<std::thread> threads(4);
+  for (std::thread &thread : threads)
+    thread = std::thread([&] {
+      Function own = compile(kGatherPoints);
+      for (int64_t count : {int64_t(10), kLarge, int64_t(77), kLarge + 1}) {
+        EXPECT_TRUE(reverses(shared, count));
+        EXPECT_TRUE(reverses(own, count));
+      }
+    });
+  for (std::thread &thread : threads)
+    thread.join();
+}
