@@ -15,7 +15,7 @@ settings.register_profile("tweeze", deadline=None, derandomize=True, database=No
 settings.load_profile("tweeze")
 
 
-@pytest.fixture(params=["cpu"])
+@pytest.fixture(params=["cpu", "cuda-sim"])
 def device(request):
     return request.param
 

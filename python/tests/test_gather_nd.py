@@ -154,6 +154,12 @@ def test_fixed_width_strings_convert_only_the_rows_picked(dtype):
     assert peak < 100_000
 
 
+def test_default_mode_depends_on_the_device():
+    assert tw.gather_nd([1, 2], [[2]], device="cuda-sim").tolist() == [0]
+    with pytest.raises(tw.InvalidArgumentError):
+        tw.gather_nd([1, 2], [[2]])
+
+
 def test_tensorflow_keywords():
     def gather(**keywords):
         return tw.gather_nd(params=[1, 2], indices=[[2]], name="pick", **keywords)
@@ -161,7 +167,7 @@ def test_tensorflow_keywords():
     assert gather(bad_indices_policy="IGNORE").tolist() == [0]
     assert gather(bad_indices_policy="DEFAULT", out_of_bounds="clamp").tolist() == [2]
     with pytest.raises(tw.InvalidArgumentError):
-        gather(bad_indices_policy="ERROR")
+        gather(bad_indices_policy="ERROR", device="cuda-sim")
     with pytest.raises(ValueError, match="contradicts"):
         gather(bad_indices_policy="IGNORE", out_of_bounds="error")
     with pytest.raises(ValueError, match="one of 'DEFAULT', 'ERROR', 'IGNORE'"):

@@ -189,15 +189,46 @@ static void testMisuse(const TweezeExecutable *executable) {
   printError(tweezeExecutableCompile(bad, "bad.mlir", "cpu", &other));
 }
 
+// CHECK: space 1
+// CHECK-NEXT: type 11, rank 1, extent 2, ownership 0: 12 10
+static void testGpu(void) {
+  TweezeExecutable *executable = compile("cuda-sim");
+  TweezeStream stream = {0, NULL};
+  TweezeTensor *onHost = view(TweezeElementTypeF32, 1, (int64_t[]){3}, table);
+  TweezeTensor *onGpu = NULL;
+  require(tweezeTensorTransfer(onHost, "cuda-sim", stream, &onGpu));
+  int64_t picks[] = {2, 0};
+  TweezeTensor *indices =
+      view(TweezeElementTypeI64, 2, (int64_t[]){2, 1}, picks);
+  TweezeTensor *result = NULL;
+  require(tweezeFunctionCallOnStream(tweezeExecutableGetFunction(executable, 0),
+                                     stream, TweezeMemorySpaceDevice, 2,
+                                     (const TweezeTensor *[]){onGpu, indices},
+                                     1, &result));
+  printf("space %d\n", tweezeTensorGetMemorySpace(result));
+
+  TweezeStream other = {0, &stream};
+  TweezeTensor *copy = NULL;
+  require(tweezeStreamOrderAfter("cuda-sim", other, stream));
+  require(tweezeTensorTransfer(result, "cuda-sim", other, &copy));
+  require(tweezeStreamSynchronize("cuda-sim", stream));
+  printPair(copy);
+  TweezeTensor *handles[] = {onHost, onGpu, indices, result};
+  for (int i = 0; i < 4; ++i)
+    tweezeTensorDestroy(handles[i]);
+  tweezeExecutableDestroy(executable);
+}
+
 int main(void) {
   TweezeExecutable *executable = compile("cpu");
   testSignatures(executable);
   testStrings(executable);
   testFailure(executable);
   testMisuse(executable);
+  testGpu();
 
   // A result outlives its executable.
-  // CHECK: type 11, rank 1, extent 2, ownership 0: 12 11
+  // CHECK-NEXT: type 11, rank 1, extent 2, ownership 0: 12 11
   TweezeTensor *result = NULL;
   require(pick(executable, 0, 1, &result));
   tweezeExecutableDestroy(executable);
