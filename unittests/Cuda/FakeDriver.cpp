@@ -117,11 +117,17 @@ static Resource *findBuffer(CUdeviceptr address, size_t size) {
   return nullptr;
 }
 
-static char *resolve(CUdeviceptr address, size_t size) {
-  if (!findBuffer(address, size)) {
-    std::fputs("a copy is outside device memory\n", stderr);
-    std::abort();
-  }
+/// Records a copy that touches `size` bytes at each of `addresses`.
+static CUresult recordCopy(const char *symbol, size_t size,
+                           std::initializer_list<CUdeviceptr> addresses) {
+  CUresult result = recordInContext(symbol);
+  for (CUdeviceptr address : addresses)
+    if (!require(findBuffer(address, size), "is outside device memory"))
+      return CUDA_ERROR_INVALID_VALUE;
+  return result;
+}
+
+static char *toHost(CUdeviceptr address) {
   return reinterpret_cast<char *>(address);
 }
 
@@ -318,15 +324,14 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size,
                            CUstream) {
-  return unlessFailed(recordInContext(__func__), [&] {
-    std::memcpy(resolve(target, size), source, size);
-  });
+  return unlessFailed(recordCopy(__func__, size, {target}),
+                      [&] { std::memcpy(toHost(target), source, size); });
 }
 
 CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size,
                            CUstream stream) {
-  return unlessFailed(recordInContext(__func__), [&] {
-    std::string bytes(resolve(source, size), size);
+  return unlessFailed(recordCopy(__func__, size, {source}), [&] {
+    std::string bytes(toHost(source), size);
     state().pending.emplace(
         stream, [=] { bytes.copy(static_cast<char *>(target), size); });
   });
@@ -334,8 +339,8 @@ CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size,
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr target, CUdeviceptr source, size_t size,
                            CUstream) {
-  return unlessFailed(recordInContext(__func__), [&] {
-    std::memcpy(resolve(target, size), resolve(source, size), size);
+  return unlessFailed(recordCopy(__func__, size, {target, source}), [&] {
+    std::memcpy(toHost(target), toHost(source), size);
   });
 }
 

@@ -143,11 +143,19 @@ private:
       call.eraseFromParent();
       return Error::success();
     }
+    // A `cf.assert` that fails aborts, as on the CPU.
+    if (callee == "__assertfail") {
+      builder.CreateIntrinsic(Intrinsic::trap, {});
+      call.eraseFromParent();
+      return Error::success();
+    }
     auto *intrinsic = dyn_cast<IntrinsicInst>(&call);
     if (!intrinsic) {
       call.setAttributes({});
       return Error::success();
     }
+    if (intrinsic->getIntrinsicID() == Intrinsic::trap)
+      return Error::success();
     if (callee.starts_with("llvm.nvvm.") ||
         (intrinsic->mayReadOrWriteMemory() &&
          !intrinsic->isAssumeLikeIntrinsic()))
