@@ -77,6 +77,17 @@ test-interop: python
 bench-python: python
 	$(PACKAGE) $(VENV)/python benchmarks/python_overhead.py
 
+.PHONY: bench
+
+.venv-bench/bench-requirements.txt: benchmarks/requirements.txt
+	@utils/install-deps.sh python
+	@test -e .venv-bench || $(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install --disable-pip-version-check --requirement $<
+	@cp $< $@
+
+bench: python .venv-bench/bench-requirements.txt
+	$(PACKAGE):examples .venv-bench/bin/python benchmarks/compare.py $(ARGS) $(ONLY)
+
 lint: configure-python configure-gpu-kit
 	@utils/install-deps.sh lint
 	cmake --build build --target tweeze-headers

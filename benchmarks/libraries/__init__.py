@@ -1,0 +1,61 @@
+"""How each library solves each problem.
+
+A module's `idioms(problem)` converts the inputs to the library's own format, and
+yields every way of solving the problem that may be its fastest.
+"""
+
+import importlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from problems import Problem
+
+TWEEZE = "tweeze"
+NAMES = {
+    TWEEZE: "Tweeze",
+    "tensorflow": "TensorFlow",
+    "jax": "JAX",
+    "torch": "PyTorch",
+    "onnxruntime": "ONNX Runtime",
+    "numpy": "NumPy",
+    "pyarrow": "PyArrow",
+    "polars": "Polars",
+}
+PEERS = [library for library in NAMES if library != TWEEZE]
+
+
+class Idiom(NamedTuple):
+    name: str
+    call: Callable[[], Any]
+    # Turns a result into a NumPy array, or strings into Arrow. It is not timed.
+    read: Callable[[Any], Any] = np.asarray
+
+
+def get_idioms(library: str, problem: Problem) -> Iterator[Idiom]:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    yield from importlib.import_module(f"libraries.{library}").idioms(problem)
+
+
+def read_strings(strings: Any) -> Any:
+    return strings if isinstance(strings, pa.Array) else pa.array(strings)
+
+
+def flatten(columns: Sequence[Any], shape: Sequence[int]) -> Any:
+    """Returns row-major positions. Checking only those is less than Tweeze does."""
+    flat, *others = columns
+    for column, extent in zip(others, shape[1:], strict=False):
+        flat = flat * extent + column
+    return flat
+
+
+def blend(pixel: Callable[[Any, Any], Any], corner: Any, fraction: Any) -> Any:
+    """Interpolates between `pixel(y, x)` at each corner and its three neighbours."""
+    y, x = corner[..., 0], corner[..., 1]
+    down, right = fraction[..., :1], fraction[..., 1:]
+    top = pixel(y, x) * (1 - right) + pixel(y, x + 1) * right
+    bottom = pixel(y + 1, x) * (1 - right) + pixel(y + 1, x + 1) * right
+    return top * (1 - down) + bottom * down

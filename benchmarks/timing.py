@@ -1,0 +1,57 @@
+"""Times calls so that they can be compared."""
+
+import ctypes
+import math
+import threading
+import time
+import timeit
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+Call = Callable[[], object]
+
+# Shorter calls are timed in batches, so that reading the clock does not count.
+MIN_BATCH_SECONDS = 200e-6
+MAX_SPIN_SECONDS = 5
+
+
+def time_best(call: Call, seconds: float) -> float:
+    """Repeats `call` for `seconds`, and returns its best time, freeing included."""
+    timer, best, batch = timeit.Timer(call), math.inf, 1
+    end = time.perf_counter() + seconds
+    while True:
+        best = min(best, timer.timeit(batch) / batch)
+        batch = math.ceil(MIN_BATCH_SECONDS / best)
+        if time.perf_counter() >= end:
+            return best
+
+
+def _is_another_thread_running() -> bool:
+    for task in Path("/proc/self/task").iterdir():
+        if int(task.name) != threading.get_native_id():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                if (task / "stat").read_text().rpartition(")")[2].split()[0] == "R":
+                    return True
+    return False
+
+
+def take_turn(call: Call, seconds: float) -> float:
+    """Is `time_best`, once the workers of the last library have stopped spinning."""
+    end = time.perf_counter() + MAX_SPIN_SECONDS
+    while _is_another_thread_running():
+        if time.perf_counter() > end:
+            raise RuntimeError("a library's threads keep running between its calls")
+        time.sleep(0.002)
+    return time_best(call, seconds)
+
+
+def keep_freed_memory() -> None:
+    """Stops glibc from returning memory to the system.
+
+    Whether it does so depends on all that was allocated before, and a peer whose
+    result lands on fresh pages is several times slower than at its best.
+    """
+    trim_threshold, top_pad, mmap_max = -1, -2, -4
+    for option, value in {trim_threshold: -1, top_pad: 64 << 20, mmap_max: 0}.items():
+        ctypes.CDLL(None).mallopt(option, value)
