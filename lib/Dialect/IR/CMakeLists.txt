@@ -1,4 +1,5 @@
 add_tweeze_library(TweezeDialect
+  Bytecode.cpp
   Folding.cpp
   IndexingOps.cpp
   Shapes.cpp

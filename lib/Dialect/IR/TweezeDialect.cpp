@@ -1,5 +1,6 @@
 //===- TweezeDialect.cpp - Registration and dialect hooks -----------------===//
 
+#include "Dialect/IR/Bytecode.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -48,7 +49,7 @@ void TweezeDialect::initialize() {
 #define GET_OP_LIST
 #include "tweeze/Dialect/IR/TweezeOps.cpp.inc"
       >();
-  addInterfaces<TweezeInlinerInterface>();
+  addInterfaces<TweezeBytecodeInterface, TweezeInlinerInterface>();
 }
 
 Operation *TweezeDialect::materializeConstant(OpBuilder &builder,
