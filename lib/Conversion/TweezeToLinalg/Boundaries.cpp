@@ -16,6 +16,7 @@ static bool canTakeStrings(Operation *op) {
   if (isa<scf::YieldOp, scf::ConditionOp>(op))
     op = op->getParentOp();
   return isa_and_present<TweezeDialect>(op->getDialect()) ||
+         isTileInsertion(op) ||
          isa<func::CallOp, func::FuncOp, func::ReturnOp, scf::ForOp, scf::IfOp,
              scf::WhileOp, tensor::CastOp, tensor::CollapseShapeOp,
              tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp,
@@ -38,8 +39,12 @@ static LogicalResult verifyUse(Operation *op, Type type) {
   return success();
 }
 
-LogicalResult tweeze::verifyStringUses(ModuleOp module) {
-  WalkResult result = module.walk<WalkOrder::PreOrder>([](Operation *op) {
+LogicalResult
+tweeze::verifyStringUses(ModuleOp module,
+                         function_ref<bool(Operation *)> isLoweredByHost) {
+  WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isLoweredByHost && isLoweredByHost(op))
+      return WalkResult::advance();
     SmallVector<Type> types(op->getOperandTypes());
     llvm::append_range(types, op->getResultTypes());
     if (auto function = dyn_cast<FunctionOpInterface>(op)) {

@@ -11,6 +11,7 @@ add_tweeze_library(TweezeToLinalg
   StringShapeLowering.cpp
   Strings.cpp
   TreePack.cpp
+  TileInsertion.cpp
   TweezeToLinalg.cpp
   Utf8.cpp
 

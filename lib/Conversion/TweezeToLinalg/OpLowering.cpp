@@ -123,7 +123,9 @@ public:
   LogicalResult
   matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
                   ConversionPatternRewriter &rewriter) const override {
-    if (!isa<TweezeDialect>(op->getDialect()) && typeConverter->isLegal(op))
+    if (!isa<TweezeDialect>(op->getDialect()) &&
+        llvm::none_of(op->getOperandTypes(), isStringTensor) &&
+        llvm::none_of(op->getResultTypes(), isStringTensor))
       return rewriter.notifyMatchFailure(op, "an upstream op without strings");
 
     OpLowering b(op, rewriter, options);

@@ -9,7 +9,13 @@
 namespace mlir::tweeze {
 
 /// Names the first op that uses strings in a way that cannot be lowered.
-LogicalResult verifyStringUses(ModuleOp module);
+/// `isLoweredByHost` may be null.
+LogicalResult verifyStringUses(ModuleOp module,
+                               function_ref<bool(Operation *)> isLoweredByHost);
+
+/// Returns whether `op` is a `tensor.insert_slice` whose source has the same
+/// bytes as every string of its destination that is not empty.
+bool isTileInsertion(Operation *op);
 
 /// A function's signature from before the conversion.
 class OriginalSignature {

@@ -141,14 +141,15 @@ static Value isInside(OpLowering &b, Value offset, Value size, Value stride,
   return b.bitOr(fits, b.all({b.eq(size, 0), b.leUnsigned(offset, extent)}));
 }
 
-static Replacements
-lowerExtractSlice(OpLowering &b, tensor::ExtractSliceOp op,
-                  Operands<tensor::ExtractSliceOp> operands) {
+/// Fails unless the slice that `op` names lies in `whole`, and returns its
+/// sizes.
+template <typename OpT>
+static Values requireSliceInside(OpLowering &b, OpT op, Operands<OpT> operands,
+                                 ValueRange whole) {
   Values offsets = getMixed(b, op.getStaticOffsets(), operands.getOffsets());
   Values sizes = getMixed(b, op.getStaticSizes(), operands.getSizes());
   Values strides = getMixed(b, op.getStaticStrides(), operands.getStrides());
-  Values extents =
-      b.getExtents(Strings::fromParts(operands.getSource()).begins);
+  Values extents = b.getExtents(Strings::fromParts(whole).begins);
   Values fits;
   Values shown;
   for (auto [offset, size, stride, extent] :
@@ -160,7 +161,33 @@ lowerExtractSlice(OpLowering &b, tensor::ExtractSliceOp op,
             "the offset, size and stride of each dimension, [{values}], reach "
             "outside shape [{bound}]",
             {shown, extents});
+  return sizes;
+}
+
+static Replacements
+lowerExtractSlice(OpLowering &b, tensor::ExtractSliceOp op,
+                  Operands<tensor::ExtractSliceOp> operands) {
+  requireSliceInside(b, op, operands, operands.getSource());
   return applyToSpans(b, op, operands.getOperands());
+}
+
+/// Only an op that passed `isTileInsertion` gets here.
+static Replacements lowerInsertSlice(OpLowering &b, tensor::InsertSliceOp op,
+                                     Operands<tensor::InsertSliceOp> operands) {
+  Strings tile = Strings::fromParts(operands.getSource());
+  Strings all = Strings::fromParts(operands.getDest());
+  Values sizes = requireSliceInside(b, op, operands, operands.getDest());
+  b.requireEqual(
+      b.getExtents(tile.begins), sizes,
+      "the source has shape [{values}], but the slice has [{bound}]");
+  auto insert = [&](Value source, Value dest) -> Value {
+    return tensor::InsertSliceOp::create(b, source, dest, op.getMixedOffsets(),
+                                         op.getMixedSizes(),
+                                         op.getMixedStrides());
+  };
+  return {Strings{insert(tile.begins, all.begins), insert(tile.ends, all.ends),
+                  tile.bytes}
+              .getParts()};
 }
 
 void tweeze::addStringShapeLowerings(LoweringSet &lowerings) {
@@ -170,6 +197,7 @@ void tweeze::addStringShapeLowerings(LoweringSet &lowerings) {
   lowerings.add(lowerEmpty);
   lowerings.add(lowerExpandShape);
   lowerings.add(lowerExtractSlice);
+  lowerings.add(lowerInsertSlice);
   lowerings.add(lowerReshape);
   lowerings.add(lowerSelect);
 }

@@ -1,5 +1,7 @@
 //===- TweezeToLinalg.cpp - The conversion to linalg on tensors -----------===//
 
+#include "tweeze/Conversion/TweezeToLinalg.h"
+
 #include "Conversion/TweezeToLinalg/OpLowering.h"
 #include "Conversion/TweezeToLinalg/Steps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -22,18 +24,19 @@ namespace mlir::tweeze {
 using namespace mlir;
 using namespace mlir::tweeze;
 
-/// Lowers Tweeze's ops and splits string tensors into their parts.
-static LogicalResult applyPatterns(ModuleOp module, LoweringOptions options) {
-  TypeConverter converter;
-  converter.addConversion([](Type type, SmallVectorImpl<Type> &types) {
-    if (isStringTensor(type))
-      types.append(Strings::getPartTypes(cast<RankedTensorType>(type)));
-    else
-      types.push_back(type);
-    return success();
-  });
+void tweeze::populateTweezeToLinalgTypeConversions(TypeConverter &converter) {
+  converter.addConversion(
+      [](RankedTensorType type,
+         SmallVectorImpl<Type> &types) -> std::optional<LogicalResult> {
+        if (!isStringTensor(type))
+          return std::nullopt;
+        types.append(Strings::getPartTypes(type));
+        return success();
+      });
+}
 
-  ConversionTarget target(*module.getContext());
+void tweeze::configureTweezeToLinalgLegality(const TypeConverter &converter,
+                                             ConversionTarget &target) {
   target.addIllegalDialect<TweezeDialect>();
   target.addLegalOp<DetailsOp, FailIfOp, GuardOp>();
   target.addDynamicallyLegalOp<func::FuncOp>([&](func::FuncOp function) {
@@ -41,8 +44,11 @@ static LogicalResult applyPatterns(ModuleOp module, LoweringOptions options) {
   });
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return converter.isLegal(op); });
+}
 
-  RewritePatternSet patterns(module.getContext());
+static void populatePatterns(const TypeConverter &converter,
+                             RewritePatternSet &patterns,
+                             LoweringOptions options) {
   LoweringSet lowerings(converter, patterns, options);
   addIndexingLowerings(lowerings);
   addStorageLowerings(lowerings);
@@ -53,17 +59,35 @@ static LogicalResult applyPatterns(ModuleOp module, LoweringOptions options) {
   populateCallOpTypeConversionPattern(patterns, converter);
   populateReturnOpTypeConversionPattern(patterns, converter);
   scf::populateSCFStructuralTypeConversions(converter, patterns);
+}
 
+void tweeze::populateTweezeToLinalgPatterns(const TypeConverter &converter,
+                                            RewritePatternSet &patterns,
+                                            Target target) {
+  populatePatterns(converter, patterns, {target});
+}
+
+struct TweezeToLinalg::State {
+  ModuleOp module;
+  SmallVector<OriginalSignature> signatures;
+};
+
+void TweezeToLinalg::getDependentDialects(DialectRegistry &registry) {
+  createConvertTweezeToLinalgPass()->getDependentDialects(registry);
+}
+
+ConversionConfig TweezeToLinalg::getConversionConfig() {
   // Upstream's folders would drop the checks of the shape ops on strings.
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
-  return applyFullConversion(module, target, std::move(patterns), config);
+  return config;
 }
 
-/// Runs all the steps. Without a `statusType`, failures become assertions.
-static LogicalResult convert(ModuleOp module, LoweringOptions options,
-                             std::optional<StatusType> statusType) {
-  if (failed(verifyStringUses(module)))
+/// The steps before the patterns.
+static FailureOr<SmallVector<OriginalSignature>>
+prepareModule(ModuleOp module,
+              function_ref<bool(Operation *)> isLoweredByHost) {
+  if (failed(verifyStringUses(module, isLoweredByHost)))
     return failure();
 
   SmallVector<OriginalSignature> signatures;
@@ -73,8 +97,14 @@ static LogicalResult convert(ModuleOp module, LoweringOptions options,
       checkStringArguments(function);
   });
   insertGuards(module);
-  if (failed(applyPatterns(module, options)))
-    return failure();
+  return signatures;
+}
+
+/// The steps after the patterns. Without a `statusType`, failures become
+/// assertions.
+static LogicalResult finishModule(ModuleOp module,
+                                  MutableArrayRef<OriginalSignature> signatures,
+                                  std::optional<StatusType> statusType) {
   for (OriginalSignature &signature : signatures)
     signature.annotateFunction();
   eraseSignedness(module);
@@ -85,17 +115,52 @@ static LogicalResult convert(ModuleOp module, LoweringOptions options,
   return success();
 }
 
+static std::optional<StatusType> getStatusType(OnError onError) {
+  return onError == OnError::Status ? std::optional(StatusType::Tensor)
+                                    : std::nullopt;
+}
+
+FailureOr<TweezeToLinalg>
+TweezeToLinalg::prepare(ModuleOp module,
+                        function_ref<bool(Operation *)> isLoweredByHost) {
+  auto signatures = prepareModule(module, isLoweredByHost);
+  if (failed(signatures))
+    return failure();
+  return TweezeToLinalg(
+      std::make_shared<State>(State{module, std::move(*signatures)}));
+}
+
+LogicalResult TweezeToLinalg::finish(OnError onError) {
+  return finishModule(state->module, state->signatures, getStatusType(onError));
+}
+
+static LogicalResult convert(ModuleOp module, LoweringOptions options,
+                             std::optional<StatusType> statusType) {
+  auto signatures = prepareModule(module, /*isLoweredByHost=*/nullptr);
+  if (failed(signatures))
+    return failure();
+
+  TypeConverter converter;
+  converter.addConversion([](Type type) { return type; });
+  populateTweezeToLinalgTypeConversions(converter);
+  ConversionTarget target(*module.getContext());
+  configureTweezeToLinalgLegality(converter, target);
+  RewritePatternSet patterns(module.getContext());
+  populatePatterns(converter, patterns, options);
+  if (failed(applyFullConversion(module, target, std::move(patterns),
+                                 TweezeToLinalg::getConversionConfig())))
+    return failure();
+  return finishModule(module, *signatures, statusType);
+}
+
 namespace {
 struct ConvertTweezeToLinalgPass
     : tweeze::impl::ConvertTweezeToLinalgPassBase<ConvertTweezeToLinalgPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    std::optional<StatusType> statusType;
-    if (onError == OnError::Status)
-      statusType = StatusType::Tensor;
     if (failed(convert(getOperation(), {target, /*useVectors=*/false},
-                       statusType)))
+                       getStatusType(onError))))
       signalPassFailure();
   }
 };
