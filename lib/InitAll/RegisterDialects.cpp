@@ -40,6 +40,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
 #include "tweeze/InitAll.h"
+#include "tweeze/Tiling/Passes.h"
 
 using namespace mlir;
 
@@ -82,6 +83,7 @@ void tweeze::registerDialects(DialectRegistry &registry) {
   linalg::registerAllDialectInterfaceImplementations(registry);
   registerBufferizationModels(registry);
   registerShapeModels(registry);
+  registerTilingInterfaceExternalModels(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
 }

@@ -5,6 +5,7 @@
 #include "tweeze/Conversion/Passes.h"
 #include "tweeze/InitAll.h"
 #include "tweeze/Pipelines/Pipelines.h"
+#include "tweeze/Tiling/Passes.h"
 #include "tweeze/Transforms/Passes.h"
 
 #include <mutex>
@@ -15,6 +16,7 @@ void mlir::tweeze::registerPasses() {
     registerTweezeCodegenPasses();
     registerTweezeConversionPasses();
     registerTweezeGPUPasses();
+    registerTweezeTilingPasses();
     registerTweezeTransformsPasses();
     registerLowerToLLVMPipeline();
     registerLowerToNVVMPipeline();

@@ -1,0 +1,3 @@
+tweeze_tablegen(TweezeTilingPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name TweezeTiling"
+)
