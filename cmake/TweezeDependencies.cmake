@@ -38,7 +38,7 @@ include(AddMLIR)
 # Upstream's headers and libraries, as one target.
 add_library(TweezeUpstream INTERFACE)
 target_include_directories(TweezeUpstream SYSTEM
-  INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+  INTERFACE "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
 target_link_libraries(TweezeUpstream INTERFACE MLIR LLVM)
 
 find_package(Threads REQUIRED)

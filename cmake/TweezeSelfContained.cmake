@@ -10,8 +10,8 @@ set(self_contained $<BOOL:$<TARGET_PROPERTY:TWEEZE_SELF_CONTAINED>>)
 
 add_library(TweezeStaticUpstream INTERFACE)
 set_property(TARGET TweezeUpstream PROPERTY INTERFACE_LINK_LIBRARIES
-  $<IF:${self_contained},TweezeStaticUpstream,MLIR>
-  $<$<NOT:${self_contained}>:LLVM>)
+  $<BUILD_INTERFACE:$<IF:${self_contained},TweezeStaticUpstream,MLIR>>
+  $<BUILD_INTERFACE:$<$<NOT:${self_contained}>:LLVM>>)
 
 # Debian has pthreadpool only as a shared library.
 if(NOT PTHREADPOOL_LIBRARY MATCHES "\\.a$")

@@ -1,3 +1,5 @@
-add_subdirectory(tweeze-opt)
-add_subdirectory(tweeze-run)
 add_subdirectory(tweeze-compile)
+add_subdirectory(tweeze-lsp-server)
+add_subdirectory(tweeze-opt)
+add_subdirectory(tweeze-plugin)
+add_subdirectory(tweeze-run)

@@ -6,7 +6,7 @@ add_tweeze_library(TweezeRuntime
   ThreadPool.cpp
 
   LINK_LIBS
-  ${PTHREADPOOL_LIBRARY}
+  $<BUILD_INTERFACE:${PTHREADPOOL_LIBRARY}>
   Threads::Threads
 )
 target_include_directories(TweezeRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})

@@ -10,8 +10,8 @@ add_tweeze_library(TweezeToLinalg
   StringLowering.cpp
   StringShapeLowering.cpp
   Strings.cpp
-  TreePack.cpp
   TileInsertion.cpp
+  TreePack.cpp
   TweezeToLinalg.cpp
   Utf8.cpp
 
