@@ -58,14 +58,22 @@ Value Utf8Stepper::getMask(Value low, Value high) {
 }
 
 Value Utf8Stepper::countBits(Value mask) {
-  return math::CtPopOp::create(b, mask);
+  if (windowSize != kScalarWindowSize)
+    return math::CtPopOp::create(b, mask);
+  // IREE's host code has no ctpop. This gives each of the 8 bits a nibble of
+  // its own, and adds the nibbles up in the highest.
+  Value copies = b.mul(b.convert(mask, b.getI32Type()), 0x08040201);
+  Value nibbles = b.bitAnd(b.shiftRight(copies, 3), 0x11111111);
+  return b.i64(b.shiftRight(b.mul(nibbles, 0x11111111), 28));
 }
 
 Value Utf8Stepper::findBit(Value mask, Value n) {
   Values rest = b.forRange(0, n, 1, mask, [&](Value, ValueRange bits) {
     return Values{b.bitAnd(bits[0], b.sub(bits[0], 1))};
   });
-  return math::CountTrailingZerosOp::create(b, rest.front());
+  if (windowSize != kScalarWindowSize)
+    return math::CountTrailingZerosOp::create(b, rest.front());
+  return countBits(b.bitAnd(b.bitNot(rest.front()), b.sub(rest.front(), 1)));
 }
 
 Utf8Stepper::Stop Utf8Stepper::advance(Span span, Value count) {
