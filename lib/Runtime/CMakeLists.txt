@@ -11,4 +11,5 @@ add_tweeze_library(TweezeRuntime
 )
 target_include_directories(TweezeRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
 
+add_subdirectory(Aot)
 add_subdirectory(Cuda)

@@ -5,9 +5,6 @@
 #include "tweeze/Pipelines/Pipelines.h"
 
 #include "mlir/Pass/PassManager.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
@@ -53,24 +50,5 @@ Expected<std::string> mlir::tweeze::emitCubin(ModuleOp module,
   if (!ptx)
     return ptx;
 
-  SmallString<128> folder;
-  if (std::error_code code = sys::fs::createUniqueDirectory("tweeze", folder))
-    return createStringError(code, "cannot create a temporary folder: " +
-                                       code.message());
-  scope_exit removeFolder([&] { (void)sys::fs::remove_directories(folder); });
-  std::string input = (folder + "/kernels.ptx").str();
-  std::string output = (folder + "/kernels.cubin").str();
-  if (Error error = writeToOutput(input, [&](raw_ostream &os) {
-        os << *ptx;
-        return Error::success();
-      }))
-    return error;
-
-  if (sys::ExecuteAndWait(*ptxas, {*ptxas, "--gpu-name", getChip(*ptx), input,
-                                   "--output-file", output}) != 0)
-    return createStringError(*ptxas + " failed");
-  auto cubin = MemoryBuffer::getFile(output);
-  if (!cubin)
-    return createFileError(output, cubin.getError());
-  return (*cubin)->getBuffer().str();
+  return runTool(*ptxas, *ptx, "ptx", {"--gpu-name", getChip(*ptx)});
 }

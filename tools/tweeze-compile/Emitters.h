@@ -11,7 +11,12 @@
 namespace mlir::tweeze {
 
 struct EmitOptions {
+  /// Empty for the default, which for host code is no GPU.
   std::string chip;
+  std::string cpu;
+  /// What C names start with.
+  std::string prefix;
+  bool simulate = false;
 };
 
 /// Lowers `module` in place, and returns the contents of the output file. Any
@@ -21,6 +26,17 @@ using Emitter = llvm::Expected<std::string>(ModuleOp module,
 
 Emitter emitPtx;
 Emitter emitCubin;
+Emitter emitLlvm;
+Emitter emitObject;
+Emitter emitShared;
+/// Leaves the module as it is, and so can run before another.
+Emitter emitHeader;
+
+/// Runs `program INPUT -o OUTPUT flags...` on a file of `contents`, and returns
+/// what it wrote.
+llvm::Expected<std::string> runTool(StringRef program, StringRef contents,
+                                    StringRef extension,
+                                    ArrayRef<StringRef> flags);
 
 } // namespace mlir::tweeze
 

@@ -8,6 +8,7 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
@@ -18,7 +19,7 @@ using namespace llvm;
 using namespace mlir::tweeze;
 
 namespace {
-enum class Format : uint8_t { Ptx, Cubin };
+enum class Format : uint8_t { Ptx, Cubin, Llvm, Object, Shared };
 } // namespace
 
 static cl::OptionCategory category("tweeze-compile options");
@@ -32,14 +33,34 @@ static cl::opt<Format> outputFormat(
     "emit", cl::Required, cl::cat(category), cl::desc("What to produce"),
     cl::values(clEnumValN(Format::Ptx, "ptx", "The GPU kernels, as PTX"),
                clEnumValN(Format::Cubin, "cubin",
-                          "The GPU kernels, assembled by the CUDA toolkit")));
+                          "The GPU kernels, assembled by the CUDA toolkit"),
+               clEnumValN(Format::Llvm, "llvm", "The functions, as LLVM IR"),
+               clEnumValN(Format::Object, "object",
+                          "An object file, to link with libTweezeAot.a"),
+               clEnumValN(Format::Shared, "shared",
+                          "A shared library, with the runtime inside")));
 static cl::opt<std::string>
     chip("chip", cl::value_desc("sm_NN"), cl::cat(category),
-         cl::desc("The GPU to compile for; by default sm_80"));
+         cl::desc("The GPU to compile for; by default sm_80 for ptx and cubin, "
+                  "and otherwise none"));
+static cl::opt<std::string>
+    cpu("cpu", cl::value_desc("name"), cl::init("native"), cl::cat(category),
+        cl::desc("The processor to compile for, such as x86-64-v3 or generic; "
+                 "by default this one"));
+static cl::opt<std::string> headerPath("header", cl::value_desc("path"),
+                                       cl::cat(category),
+                                       cl::desc("Also write a C header"));
+static cl::opt<std::string> prefix(
+    "prefix", cl::value_desc("name_"), cl::init("tweeze_"), cl::cat(category),
+    cl::desc("What each function's C name starts with; by default tweeze_"));
+static cl::opt<bool>
+    simulate("internal-simulate", cl::Hidden, cl::cat(category),
+             cl::desc("Private: run the embedded GPU code on cuda-sim"));
 
 static constexpr char kOverview[] =
     R"(Compiles the public functions of an MLIR file ahead of time.
 
+  tweeze-compile lookup.mlir --emit=shared --header lookup.h -o liblookup.so
   tweeze-compile lookup.mlir --emit=ptx --chip=sm_90 -o lookup.ptx
 )";
 
@@ -49,11 +70,39 @@ static Emitter &getEmitter(Format format) {
     return emitPtx;
   case Format::Cubin:
     return emitCubin;
+  case Format::Llvm:
+    return emitLlvm;
+  case Format::Object:
+    return emitObject;
+  case Format::Shared:
+    return emitShared;
   }
   llvm_unreachable("unknown format");
 }
 
+static Error checkOptions() {
+  if (!headerPath.empty() &&
+      (outputFormat == Format::Ptx || outputFormat == Format::Cubin))
+    return createStringError("--header needs --emit=llvm, object or shared");
+  if (headerPath == outputPath.getValue() ||
+      sys::fs::equivalent(inputPath, outputPath) ||
+      sys::fs::equivalent(inputPath, headerPath))
+    return createStringError(
+        "the program, -o and --header must be different files");
+  return Error::success();
+}
+
+/// The file appears only once it is whole.
+static Error writeFile(StringRef path, StringRef contents) {
+  return writeToOutput(path, [&](raw_ostream &os) {
+    os << contents;
+    return Error::success();
+  });
+}
+
 static Error compile() {
+  if (Error error = checkOptions())
+    return error;
   auto source = MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!source)
     return createFileError(inputPath, source.getError());
@@ -69,14 +118,17 @@ static Error compile() {
   if (!module)
     return createStringError("'" + inputPath + "' is not a valid program");
 
-  Expected<std::string> output = getEmitter(outputFormat)(*module, {chip});
+  EmitOptions options{chip, cpu, prefix, simulate};
+  Expected<std::string> header =
+      headerPath.empty() ? "" : emitHeader(*module, options);
+  if (!header)
+    return header.takeError();
+  Expected<std::string> output = getEmitter(outputFormat)(*module, options);
   if (!output)
     return output.takeError();
-  // The file appears only once it is whole.
-  return writeToOutput(outputPath, [&](raw_ostream &os) {
-    os << *output;
-    return Error::success();
-  });
+  if (Error error = writeFile(outputPath, *output))
+    return error;
+  return headerPath.empty() ? Error::success() : writeFile(headerPath, *header);
 }
 
 int main(int argc, char **argv) {

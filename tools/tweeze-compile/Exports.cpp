@@ -1,0 +1,160 @@
+//===- Exports.cpp - The functions that C programs can call ---------------===//
+
+#include "Exports.h"
+
+#include "JIT/ReadSignature.h"
+#include "tweeze/Codegen/Passes.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+using llvm::Constant;
+
+static bool isIdentifierPart(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+/// No keyword of C or C++ has this form, whatever follows, but for a few such
+/// as `static_cast`.
+static bool isValidPrefix(StringRef prefix) {
+  static constexpr StringLiteral kKeywordStarts[] = {
+      "and_",    "char16_",  "char32_", "char8_", "co_",
+      "const_",  "dynamic_", "not_",    "or_",    "reinterpret_",
+      "static_", "thread_",  "typeof_", "wchar_", "xor_"};
+  return prefix.ends_with("_") && llvm::isAlpha(prefix.front()) &&
+         llvm::all_of(prefix, isIdentifierPart) &&
+         !llvm::is_contained(kKeywordStarts, prefix);
+}
+
+llvm::Expected<std::vector<Export>> tweeze::readExports(ModuleOp module,
+                                                        StringRef prefix) {
+  if (!isValidPrefix(prefix))
+    return llvm::createStringError(
+        "--prefix is '" + prefix +
+        "', but expected a C name that starts with a letter, ends with '_' and "
+        "begins no keyword");
+
+  std::vector<Export> exports;
+  llvm::StringSet<> symbols;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (function.isExternal() && !function.symbolKnownUseEmpty(module))
+      return llvm::createStringError("@" + function.getName() +
+                                     " is called, but has no body");
+    if (!function.isPublic())
+      continue;
+    std::string symbol = (prefix + function.getName()).str();
+    std::replace_if(symbol.begin(), symbol.end(), std::not_fn(isIdentifierPart),
+                    '_');
+    if (!symbols.insert(symbol).second)
+      return llvm::createStringError(
+          "@" + function.getName() + " would be '" + symbol +
+          "' in C, as another function is; rename one");
+    FailureOr<Signature> signature = readSignature(function);
+    if (failed(signature))
+      return llvm::createStringError("@" + function.getName() +
+                                     " cannot be called from C");
+    exports.push_back({function.getName().str(), symbol, *signature});
+  }
+  if (exports.empty())
+    return llvm::createStringError("the program has no public function");
+  return exports;
+}
+
+namespace {
+/// Builds the constants that Runtime/Aot/Call.h describes.
+class Describer {
+public:
+  explicit Describer(llvm::Module &code) : code(code), b(code.getContext()) {}
+
+  Constant *number(size_t value) { return b.getInt64(value); }
+  Constant *text(StringRef value) {
+    return b.CreateGlobalString(value, "", 0, &code);
+  }
+
+  /// Returns the address of `words`, which are numbers and pointers.
+  Constant *record(ArrayRef<Constant *> words) {
+    Constant *value = llvm::ConstantStruct::getAnon(code.getContext(), words);
+    return new llvm::GlobalVariable(code, value->getType(), /*isConstant=*/true,
+                                    llvm::GlobalValue::PrivateLinkage, value);
+  }
+
+  Constant *describe(const Signature &signature) {
+    SmallVector<Constant *> words;
+    for (const TensorSpec &spec : llvm::concat<const TensorSpec>(
+             signature.arguments, signature.results)) {
+      ElementType type = spec.elementType;
+      size_t numNumbers =
+          type == ElementType::Complex64 || type == ElementType::Complex128 ? 2
+                                                                            : 1;
+      size_t size = type == ElementType::String ? 0 : getByteSize(type);
+      auto shape = llvm::map_to_vector(
+          spec.shape, [&](int64_t extent) { return number(extent); });
+      words.append({number(size / numNumbers), number(numNumbers),
+                    number(spec.isScalar ? 1 : 0), number(shape.size()),
+                    record(shape)});
+    }
+    return record(words);
+  }
+
+  Constant *describeSites(ModuleOp lowered) {
+    SmallVector<Constant *> words;
+    if (auto sites = lowered->getAttrOfType<ArrayAttr>(
+            TweezeDialect::kFailureSitesAttrName))
+      for (auto site : sites.getAsRange<DictionaryAttr>())
+        for (StringRef field : {"op", "location", "format"})
+          words.push_back(text(site.getAs<StringAttr>(field)));
+    return record(words);
+  }
+
+private:
+  llvm::Module &code;
+  llvm::IRBuilder<> b;
+};
+} // namespace
+
+void tweeze::defineExports(llvm::Module &code, ModuleOp lowered,
+                           ArrayRef<Export> exports,
+                           const EmitOptions &options) {
+  for (llvm::GlobalObject &object : code.global_objects())
+    if (!object.isDeclaration() && !object.hasLocalLinkage() &&
+        !object.hasAppendingLinkage()) {
+      object.setComdat(nullptr);
+      object.setLinkage(llvm::GlobalValue::InternalLinkage);
+    }
+
+  llvm::IRBuilder<> b(code.getContext());
+  llvm::FunctionCallee runtime = code.getOrInsertFunction(
+      options.chip.empty() ? "tweezeRtCallOnCpu" : "tweezeRtCallOnGpu",
+      b.getInt32Ty(), b.getPtrTy(), b.getPtrTy(), b.getPtrTy());
+  Describer d(code);
+  Constant *sites = d.describeSites(lowered);
+  size_t statusSize =
+      lowered->getAttrOfType<IntegerAttr>(kStatusSizeAttrName).getInt();
+
+  for (const auto &[name, symbol, signature] : exports) {
+    Constant *description = d.record(
+        {d.text(symbol), code.getFunction((kEntryPrefix + name).str()),
+         d.number(signature.arguments.size()),
+         d.number(signature.results.size()), d.describe(signature),
+         d.number(statusSize), sites, d.number(options.simulate ? 1 : 0)});
+
+    // What has the name so far is internal, and can do with any other.
+    if (llvm::GlobalValue *namesake = code.getNamedValue(symbol))
+      namesake->setName(symbol + ".internal");
+    size_t count = signature.arguments.size() + signature.results.size();
+    auto *function = llvm::Function::Create(
+        llvm::FunctionType::get(
+            b.getInt32Ty(), SmallVector<llvm::Type *>(count + 1, b.getPtrTy()),
+            /*isVarArg=*/false),
+        llvm::GlobalValue::ExternalLinkage, symbol, code);
+    b.SetInsertPoint(llvm::BasicBlock::Create(code.getContext(), "", function));
+    llvm::Value *parameters = b.CreateAlloca(b.getPtrTy(), b.getInt64(count));
+    for (size_t i = 0; i < count; ++i)
+      b.CreateStore(function->getArg(i),
+                    b.CreateConstGEP1_64(b.getPtrTy(), parameters, i));
+    b.CreateRet(b.CreateCall(
+        runtime, {description, parameters, function->getArg(count)}));
+  }
+}
