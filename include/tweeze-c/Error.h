@@ -29,6 +29,7 @@ typedef enum TweezeErrorKind {
   TweezeErrorKindOverflow = 3,
   TweezeErrorKindOutOfMemory = 4,
   TweezeErrorKindDevice = 5,
+  TweezeErrorKindInvalidValue = 6,
 } TweezeErrorKind;
 
 /// The lists of numbers that describe the first offender.

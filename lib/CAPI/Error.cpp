@@ -11,7 +11,8 @@ static_assert(TweezeErrorKindOutOfRange == int(FailureKind::OutOfRange) &&
               TweezeErrorKindInvalidShape == int(FailureKind::InvalidShape) &&
               TweezeErrorKindOverflow == int(FailureKind::Overflow) &&
               TweezeErrorKindOutOfMemory == int(FailureKind::OutOfMemory) &&
-              TweezeErrorKindDevice == int(FailureKind::Device));
+              TweezeErrorKindDevice == int(FailureKind::Device) &&
+              TweezeErrorKindInvalidValue == int(FailureKind::InvalidValue));
 
 struct TweezeError {
   TweezeErrorKind kind = TweezeErrorKindCompile;

@@ -16,10 +16,12 @@ def Tweeze_TargetOption
 
 defvar Tweeze_LinalgDialects = [
   "::mlir::arith::ArithDialect",
+  "::mlir::bufferization::BufferizationDialect",
   "::mlir::cf::ControlFlowDialect",
   "::mlir::complex::ComplexDialect",
   "::mlir::linalg::LinalgDialect",
   "::mlir::math::MathDialect",
+  "::mlir::memref::MemRefDialect",
   "::mlir::scf::SCFDialect",
   "::mlir::tensor::TensorDialect",
   "::mlir::tweeze::TweezeDialect",

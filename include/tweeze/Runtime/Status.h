@@ -34,6 +34,8 @@ enum class FailureKind : uint8_t {
   OutOfMemory = 4,
   /// The device or its driver reported an error.
   Device = 5,
+  /// Data cannot be used as asked, such as text that is not a number.
+  InvalidValue = 6,
 };
 
 namespace status {

@@ -1,9 +1,17 @@
 add_tweeze_library(TweezeToLinalg
   BlockedPack.cpp
   Boundaries.cpp
+  Bytes.cpp
+  CheckLowering.cpp
+  FloatRounder.cpp
+  GatherLowering.cpp
   Guards.cpp
-  IndexingLowering.cpp
+  HashTable.cpp
+  LookupLowering.cpp
+  NumberLowering.cpp
+  NumberSyntax.cpp
   OpLowering.cpp
+  ScatterLowering.cpp
   Signless.cpp
   StatusThreading.cpp
   StorageLowering.cpp
@@ -12,6 +20,7 @@ add_tweeze_library(TweezeToLinalg
   Strings.cpp
   TileInsertion.cpp
   TreePack.cpp
+  Tuples.cpp
   TweezeToLinalg.cpp
   Utf8.cpp
 

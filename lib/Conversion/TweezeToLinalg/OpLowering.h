@@ -71,6 +71,11 @@ private:
   LoweringOptions options;
 };
 
+/// Returns how a message names the offender among strings of `domain`.
+inline StringRef nameString(const TensorBuilder::Domain &domain) {
+  return domain.shape.empty() ? "the string" : "string [{at}]";
+}
+
 /// For each result of an op, the signless tensors that replace it.
 using Replacements = SmallVector<Values, 1>;
 
@@ -104,7 +109,11 @@ private:
   LoweringOptions options;
 };
 
-void addIndexingLowerings(LoweringSet &lowerings);
+void addCheckLowerings(LoweringSet &lowerings);
+void addGatherLowerings(LoweringSet &lowerings);
+void addLookupLowerings(LoweringSet &lowerings);
+void addNumberLowerings(LoweringSet &lowerings);
+void addScatterLowerings(LoweringSet &lowerings);
 void addStorageLowerings(LoweringSet &lowerings);
 void addStringLowerings(LoweringSet &lowerings);
 /// Adds the lowerings of the `tensor` and `arith` ops that take strings.

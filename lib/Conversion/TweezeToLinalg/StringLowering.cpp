@@ -1,6 +1,6 @@
 //===- StringLowering.cpp - Lowering of ops that compute on strings -------===//
 
-#include "Conversion/TweezeToLinalg/OpLowering.h"
+#include "Conversion/TweezeToLinalg/Bytes.h"
 #include "Conversion/TweezeToLinalg/Utf8.h"
 
 using namespace mlir;
@@ -75,7 +75,7 @@ static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
         domain.extents, FailureKind::OutOfRange,
         Twine("pos {values} is outside [{bound}], the range in ") +
             (op.getUnit() == StringUnit::Utf8 ? "characters" : "bytes") +
-            (domain.shape.empty() ? " of the string" : " of string [{at}]"),
+            " of " + nameString(domain),
         [&](ArrayRef<Value> at) {
           Span span = input.readBroadcast(b, domain, at);
           return cutter.seek(span, readPos(at)).isComplete;
@@ -93,6 +93,50 @@ static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
   return {Strings::map(b, domain, input.bytes, cut).getParts()};
 }
 
+static Replacements lowerLength(OpLowering &b, LengthOp op,
+                                Operands<LengthOp> operands) {
+  Strings input = Strings::fromParts(operands.getInput());
+  TensorBuilder::Domain domain =
+      b.requireResultShape(op.getResult(), b.getExtents(input.begins));
+  Cutter cutter(b, input.bytes, op.getUnit());
+  auto measure = [&](ArrayRef<Value> at) {
+    return cutter.getLength(input.read(b, at));
+  };
+
+  Type type = op.getType().getElementType();
+  if (type.isInteger(32)) {
+    Value limit = b.i64(std::numeric_limits<int32_t>::max());
+    b.requireEach(
+        domain.extents, FailureKind::Overflow,
+        nameString(domain) +
+            " has length {values}, but i32 reaches only {bound}",
+        [&](ArrayRef<Value> at) { return b.le(measure(at), limit); },
+        [&](ArrayRef<Value> at) {
+          return OpLowering::Offence{{measure(at)}, {limit}};
+        });
+  }
+  return {b.map(domain, type, [&](ArrayRef<Value> at) {
+    return Values{b.convert(measure(at), type)};
+  })};
+}
+
+static Replacements lowerEqual(OpLowering &b, EqualOp op,
+                               Operands<EqualOp> operands) {
+  Strings lhs = Strings::fromParts(operands.getLhs());
+  Strings rhs = Strings::fromParts(operands.getRhs());
+  TensorBuilder::Domain domain = b.requireResultShape(
+      op.getResult(), b.requireBroadcast("lhs", lhs.begins, "rhs", rhs.begins));
+  ByteReader lhsBytes(b, lhs.bytes);
+  ByteReader rhsBytes(b, rhs.bytes);
+  return {b.map(domain, b.getI1Type(), [&](ArrayRef<Value> at) {
+    Span span = lhs.readBroadcast(b, domain, at);
+    return Values{
+        lhsBytes.isEqual(span, rhsBytes, rhs.readBroadcast(b, domain, at))};
+  })};
+}
+
 void tweeze::addStringLowerings(LoweringSet &lowerings) {
+  lowerings.add(lowerEqual);
+  lowerings.add(lowerLength);
   lowerings.add(lowerSubstr);
 }

@@ -4,11 +4,13 @@
 
 #include "Conversion/TweezeToLinalg/OpLowering.h"
 #include "Conversion/TweezeToLinalg/Steps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -50,7 +52,11 @@ static void populatePatterns(const TypeConverter &converter,
                              RewritePatternSet &patterns,
                              LoweringOptions options) {
   LoweringSet lowerings(converter, patterns, options);
-  addIndexingLowerings(lowerings);
+  addCheckLowerings(lowerings);
+  addGatherLowerings(lowerings);
+  addLookupLowerings(lowerings);
+  addNumberLowerings(lowerings);
+  addScatterLowerings(lowerings);
   addStorageLowerings(lowerings);
   addStringLowerings(lowerings);
   addStringShapeLowerings(lowerings);

@@ -1,7 +1,10 @@
 add_tweeze_library(TweezeDialect
   Bytecode.cpp
+  CheckOps.cpp
   Folding.cpp
   IndexingOps.cpp
+  LookupOps.cpp
+  NumberOps.cpp
   Shapes.cpp
   StorageOps.cpp
   StringOps.cpp

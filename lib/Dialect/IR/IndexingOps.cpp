@@ -2,7 +2,10 @@
 
 #include "Dialect/IR/Folding.h"
 #include "Dialect/IR/Shapes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
 
 using namespace mlir;
@@ -225,4 +228,134 @@ void GatherNdOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
   addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
     return inferGatherType(Reporter(), cast<GatherNdOp>(op));
   });
+}
+
+//===----------------------------------------------------------------------===//
+// ScatterNdOp
+//===----------------------------------------------------------------------===//
+
+/// Returns the extents in `shape`, if it is a constant that satisfies C1. Any
+/// other fails at run time, so that folding never makes valid IR invalid.
+static std::optional<Shape> getConstantShape(Value shape) {
+  std::optional<Shape> extents = getSmallIntegers(getConstantElements(shape));
+  if (!extents)
+    return std::nullopt;
+  int64_t size = 1;
+  for (int64_t extent : *extents)
+    if (extent < 0 ||
+        llvm::MulOverflow(size, std::max<int64_t>(extent, 1), size))
+      return std::nullopt;
+  return extents;
+}
+
+/// Applies C2 and C3 to a result of shape `table`.
+static FailureOr<IndexingLayout> inferScatterLayout(Reporter fail,
+                                                    ScatterNdOp::Adaptor op,
+                                                    ArrayRef<int64_t> table) {
+  ArrayRef<int64_t> indices = getShape(op.getIndices());
+  ArrayRef<int64_t> updates = getShape(op.getUpdates());
+  FailureOr<IndexingLayout> layout = inferLayout(
+      fail, {"result", table, indices, static_cast<int64_t>(op.getBatchDims()),
+             static_cast<int64_t>(updates.size())});
+  if (failed(layout) ||
+      failed(mergeShapes(fail, "the slices that indices pick",
+                         layout->getSlicesShape(table, indices), "updates",
+                         updates)))
+    return failure();
+  return layout;
+}
+
+/// Returns the type that the operands' types imply, whatever `shape` holds.
+static FailureOr<RankedTensorType> inferScatterType(Reporter fail,
+                                                    ScatterNdOp::Adaptor op) {
+  int64_t rank = getShape(op.getShape()).front();
+  if (ShapedType::isDynamic(rank))
+    return fail("shape has a dynamic length, but expected a static one");
+  Shape shape(rank, ShapedType::kDynamic);
+  FailureOr<IndexingLayout> layout = inferScatterLayout(fail, op, shape);
+  if (failed(layout))
+    return failure();
+  Shape indexed(layout->depth, ShapedType::kDynamic);
+  return RankedTensorType::get(
+      layout->getTableCoordinates<int64_t>(getShape(op.getUpdates()), indexed),
+      getElementTypeOrSelf(op.getUpdates()));
+}
+
+/// The same, with the extents of a constant `shape` if they fit.
+static FailureOr<RankedTensorType> refineScatterType(Reporter fail,
+                                                     ScatterNdOp::Adaptor op) {
+  FailureOr<RankedTensorType> type = inferScatterType(fail, op);
+  std::optional<Shape> shape = getConstantShape(op.getShape());
+  if (succeeded(type) && shape &&
+      succeeded(verifyCompatibleShape(*shape, type->getShape())) &&
+      succeeded(inferScatterLayout(Reporter(), op, *shape)))
+    return type->clone(*shape);
+  return type;
+}
+
+LogicalResult ScatterNdOp::inferReturnTypes(MLIRContext *,
+                                            std::optional<Location> loc,
+                                            Adaptor adaptor,
+                                            SmallVectorImpl<Type> &types) {
+  FailureOr<RankedTensorType> type =
+      refineScatterType({loc, getOperationName()}, adaptor);
+  if (succeeded(type))
+    types.push_back(*type);
+  return type;
+}
+
+LogicalResult ScatterNdOp::verify() {
+  Reporter fail = Reporter::of(*this);
+  FailureOr<RankedTensorType> inferred = inferScatterType(fail, *this);
+  if (failed(inferred) || failed(verifyResultType(getResult(), *inferred)))
+    return failure();
+  return inferScatterLayout(fail, *this, getType().getShape());
+}
+
+IndexingLayout ScatterNdOp::getLayout() {
+  return *inferScatterLayout(Reporter(), *this, getType().getShape());
+}
+
+bool ScatterNdOp::canFailOnIndex(OutOfBounds mode) {
+  return ::canFailOnIndex(getLayout(), getType().getShape(), getIndices(),
+                          mode);
+}
+
+bool ScatterNdOp::canFail() {
+  IndexingLayout layout = getLayout();
+  ArrayRef<int64_t> table = getType().getShape();
+  ArrayRef<int64_t> indices = tweeze::getShape(getIndices());
+  return getConstantShape(getShape()) != Shape(table) ||
+         canFailOnShapes(layout, table, indices) ||
+         !areSurelyEqual(tweeze::getShape(getUpdates()),
+                         layout.getSlicesShape(table, indices)) ||
+         canFailOnIndex(getOutOfBounds());
+}
+
+LogicalResult
+ScatterNdOp::reifyResultShapes(OpBuilder &builder,
+                               ReifiedRankedShapedTypeDims &shapes) {
+  Location loc = getLoc();
+  SmallVector<OpFoldResult> extents;
+  for (int64_t dim : llvm::seq(getType().getRank())) {
+    Value where = arith::ConstantIndexOp::create(builder, loc, dim);
+    extents.push_back(getValueOrCreateCastToIndexLike(
+        builder, loc, builder.getIndexType(),
+        builder.createOrFold<tensor::ExtractOp>(loc, getShape(), where)));
+  }
+  shapes.push_back(matchResultType(builder, getResult(), extents));
+  return success();
+}
+
+void ScatterNdOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                              MLIRContext *) {
+  addTypeRefinement(
+      patterns, getOperationName(),
+      [](Operation *op) -> FailureOr<RankedTensorType> {
+        auto scatter = cast<ScatterNdOp>(op);
+        if (failed(inferScatterLayout(Reporter(), scatter,
+                                      scatter.getType().getShape())))
+          return failure();
+        return refineScatterType(Reporter(), scatter);
+      });
 }

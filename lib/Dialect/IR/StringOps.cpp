@@ -133,3 +133,43 @@ void SubstrOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
     return inferResultType(cast<SubstrOp>(op));
   });
 }
+
+//===----------------------------------------------------------------------===//
+// EqualOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult EqualOp::inferReturnTypes(MLIRContext *context,
+                                        std::optional<Location> loc,
+                                        Adaptor adaptor,
+                                        SmallVectorImpl<Type> &types) {
+  // E1.
+  FailureOr<Shape> shape = broadcastShapes({loc, getOperationName()}, "lhs",
+                                           getShape(adaptor.getLhs()), "rhs",
+                                           getShape(adaptor.getRhs()));
+  if (succeeded(shape))
+    types.push_back(
+        RankedTensorType::get(*shape, IntegerType::get(context, 1)));
+  return shape;
+}
+
+LogicalResult EqualOp::verify() { return verifyByInference(*this); }
+
+bool EqualOp::canFail() {
+  return !surelyBroadcast(getShape(getLhs()), getShape(getRhs())) ||
+         hasMoreStaticResult(*this);
+}
+
+LogicalResult EqualOp::reifyResultShapes(OpBuilder &builder,
+                                         ReifiedRankedShapedTypeDims &shapes) {
+  shapes.push_back(
+      matchResultType(builder, getResult(),
+                      reifyBroadcast(builder, getLoc(), getLhs(), getRhs())));
+  return success();
+}
+
+void EqualOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+                                          MLIRContext *) {
+  addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
+    return inferResultType(cast<EqualOp>(op));
+  });
+}

@@ -74,4 +74,63 @@ def Tweeze_GatherNdOp : Tweeze_InferredOp<"gather_nd"> {
   let hasFolder = 1;
 }
 
+def Tweeze_ScatterNdOp : Tweeze_InferredOp<"scatter_nd"> {
+  let summary = "Adds slices into a tensor of zeros, at index tuples";
+  let description = [{
+    The gradient of `tweeze.gather_nd`. The result has the extents in `shape`
+    and starts as zeros. With `b = batch_dims` and `D` the last extent of
+    `indices`:
+
+    ```
+    result[batch..., indices[batch..., i..., 0..D]..., s...] +=
+        updates[batch..., i..., s...]
+    ```
+
+    - C1. `shape` has a static length, which is the result's rank. It includes
+      the batch. No extent is negative, and those that are not 0 have a product
+      below 2^63.
+    - C2. `indices` and the result follow G1, G2, G5 and G6, with the result in
+      the place of `params`.
+    - C3. `updates` has the shape `indices.shape[:-1] + shape[b+D:]`, and the
+      result's element type.
+    - C4. Duplicates add. Integers wrap, and i1 adds by `or`. A CPU adds in the
+      order of `indices`, whatever the number of threads. A GPU adds in any
+      order, so float sums may differ in their last bits.
+    - C5. `out_of_bounds` is as in `tweeze.gather_nd`, where `zero` drops the
+      update.
+
+    Example:
+
+    ```mlir
+    %gradient = tweeze.scatter_nd %ids, %rows, %shape
+        : (tensor<?x1xi64>, tensor<?x64xf32>, tensor<2xi64>) -> tensor<?x64xf32>
+    ```
+  }];
+
+  let arguments = (ins
+    Tweeze_IndexTensor:$indices,
+    RankedTensorOf<[Tweeze_Number]>:$updates,
+    1DTensorOf<[I32, I64, Index]>:$shape,
+    DefaultValuedAttr<I64Attr, "0">:$batch_dims,
+    DefaultValuedAttr<Tweeze_OutOfBoundsAttr,
+                      "OutOfBounds::Default">:$out_of_bounds
+  );
+  let results = (outs RankedTensorOf<[Tweeze_Number]>:$result);
+
+  let assemblyFormat = [{
+    $indices `,` $updates `,` $shape
+    oilist(`batch_dims` `(` $batch_dims `)` | `out_of_bounds` `` $out_of_bounds)
+    attr-dict `:` functional-type(operands, results)
+  }];
+
+  let extraClassDeclaration = [{
+    /// Returns how the dimensions of the operands and the result line up.
+    IndexingLayout getLayout();
+    /// Returns whether some tuple may make the op fail under `mode`.
+    bool canFailOnIndex(OutOfBounds mode);
+  }];
+
+  let hasCanonicalizer = 1;
+}
+
 #endif // TWEEZE_DIALECT_IR_INDEXINGOPS_TD

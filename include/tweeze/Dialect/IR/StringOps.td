@@ -59,4 +59,27 @@ def Tweeze_SubstrOp : Tweeze_InferredOp<"substr"> {
   let hasFolder = 1;
 }
 
+def Tweeze_EqualOp : Tweeze_InferredOp<"equal"> {
+  let summary = "Compares strings";
+  let description = [{
+    - E1. `lhs` and `rhs` broadcast by NumPy's rules, at any rank. A dynamic
+      extent that is 1 at run time stretches too.
+    - E2. Each element of the result is an i1 that says whether two strings have
+      the same bytes.
+
+    Example:
+
+    ```mlir
+    %matches = tweeze.equal %words, %wanted
+        : (tensor<?x!tweeze.string>, tensor<!tweeze.string>) -> tensor<?xi1>
+    ```
+  }];
+
+  let arguments = (ins Tweeze_StringTensor:$lhs, Tweeze_StringTensor:$rhs);
+  let results = (outs RankedTensorOf<[I1]>:$result);
+  let assemblyFormat =
+      "operands attr-dict `:` functional-type(operands, results)";
+  let hasCanonicalizer = 1;
+}
+
 #endif // TWEEZE_DIALECT_IR_STRINGOPS_TD

@@ -120,6 +120,21 @@ def Tweeze_Padding : Tweeze_Enum<"Padding", "what fills a short record", [
 ]>;
 def Tweeze_PaddingAttr : Tweeze_EnumAttr<Tweeze_Padding, "padding">;
 
+def Tweeze_ByteOrder : Tweeze_Enum<"ByteOrder", "which byte comes first", [
+  I32EnumCase<"Little", 0, "little">,
+  I32EnumCase<"Big", 1, "big">
+]>;
+def Tweeze_ByteOrderAttr : Tweeze_EnumAttr<Tweeze_ByteOrder, "byte_order">;
+
+// The failures that data can cause, numbered as in FailureKind.
+def Tweeze_Requirement : Tweeze_Enum<"Requirement", "a kind of failure", [
+  I32EnumCase<"OutOfRange", 1, "out_of_range">,
+  I32EnumCase<"InvalidShape", 2, "invalid_shape">,
+  I32EnumCase<"Overflow", 3, "overflow">,
+  I32EnumCase<"InvalidValue", 6, "invalid_value">
+]>;
+def Tweeze_RequirementAttr : Tweeze_EnumAttr<Tweeze_Requirement, "kind">;
+
 def Tweeze_FoldedStringsAttr : AttrDef<Tweeze_Dialect, "FoldedStrings"> {
   let mnemonic = "internal.strings";
   let summary = "private: a string constant, as folders see it";

@@ -3,8 +3,11 @@
 #ifndef TWEEZE_DIALECT_IR_TWEEZEOPS_TD
 #define TWEEZE_DIALECT_IR_TWEEZEOPS_TD
 
+include "tweeze/Dialect/IR/CheckOps.td"
 include "tweeze/Dialect/IR/IndexingOps.td"
 include "tweeze/Dialect/IR/InternalOps.td"
+include "tweeze/Dialect/IR/LookupOps.td"
+include "tweeze/Dialect/IR/NumberOps.td"
 include "tweeze/Dialect/IR/StorageOps.td"
 include "tweeze/Dialect/IR/StringOps.td"
 

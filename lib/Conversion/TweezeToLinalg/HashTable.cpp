@@ -1,0 +1,154 @@
+//===- HashTable.cpp - A table from strings to their positions ------------===//
+
+#include "Conversion/TweezeToLinalg/HashTable.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+static constexpr int64_t kTagColumn = 0;
+static constexpr int64_t kPositionColumn = 1;
+/// With fewer, more searches take a second step, and mispredict its branch.
+static constexpr int64_t kSlotsPerKey = 3;
+/// A tag's top byte is a short string's size, or has this bit.
+static constexpr int64_t kLongBit = std::numeric_limits<int64_t>::min();
+
+/// Makes every bit of the result depend on all of `x`. The constants are the
+/// leading bits of the fractions of pi and the golden ratio.
+static Value mix(ScalarBuilder &b, Value x) {
+  auto product = arith::MulUIExtendedOp::create(
+      b, b.bitXor(x, 0x243F6A8885A308D3),
+      b.i64(static_cast<int64_t>(0x9E3779B97F4A7C15)));
+  return b.bitXor(product.getLow(), product.getHigh());
+}
+
+static Value computeTag(OpLowering &b, const ByteReader &bytes, Span span) {
+  Value size = bytes.getSize(span);
+  Value first = b.bitXor(bytes.readWord(span), b.shiftLeft(size, 56));
+  auto hash = [&] {
+    Values state = b.forRange(
+        b.add(span.begin, ByteReader::kWordSize), span.end,
+        ByteReader::kWordSize, mix(b, first), [&](Value i, ValueRange soFar) {
+          Value word = bytes.readWord({b.i64(i), span.end});
+          return Values{mix(b, b.bitXor(soFar[0], word))};
+        });
+    return Values{b.bitOr(state[0], kLongBit)};
+  };
+  return b.ifElse(
+      b.lt(size, ByteReader::kWordSize), [&] { return Values{first}; },
+      hash)[0];
+}
+
+namespace {
+/// Searches one table for the strings of one `bytes`.
+class Searcher {
+public:
+  struct Found {
+    Value tag;
+    /// The slot that has the string, or the free one where it belongs.
+    Value slot;
+    /// Negative if the string is not in the table.
+    Value position;
+  };
+
+  Searcher(OpLowering &b, const HashTable &table, Value bytes)
+      : b(b), spans(table.spans), keyBytes(b, table.bytes), bytes(b, bytes),
+        numSlots(b.i64(b.getExtents(table.slots).front())),
+        numKeys(b.i64(b.getExtents(table.spans).front())) {}
+
+  Value hasSlots() { return b.ne(numSlots, 0); }
+  /// There must be slots.
+  Found search(Value slots, Span span);
+
+private:
+  Value isKey(Value position, Span span);
+
+  OpLowering &b;
+  Value spans;
+  ByteReader keyBytes;
+  ByteReader bytes;
+  Value numSlots;
+  Value numKeys;
+};
+} // namespace
+
+Value Searcher::isKey(Value position, Span span) {
+  auto compare = [&] {
+    Value end = b.minUnsigned(b.read(spans, {position, b.index(1)}),
+                              keyBytes.getNumBytes());
+    Value begin = b.minUnsigned(b.read(spans, {position, b.index(0)}), end);
+    return Values{bytes.isEqual(span, keyBytes, {begin, end})};
+  };
+  return b.ifElse(b.ltUnsigned(position, numKeys), compare,
+                  [&] { return Values{b.boolean(false)}; })[0];
+}
+
+Searcher::Found Searcher::search(Value slots, Span span) {
+  Value tag = computeTag(b, bytes, span);
+  Value isLong = b.lt(tag, 0);
+  Value home =
+      arith::MulUIExtendedOp::create(b, mix(b, tag), numSlots).getHigh();
+  auto visit = [&](ValueRange state) {
+    Value slot = state[0];
+    Value position = b.read(slots, {slot, b.index(kPositionColumn)});
+    Value hasTag = b.eq(b.read(slots, {slot, b.index(kTagColumn)}), tag);
+    Value matches = b.ifElse(
+        b.bitAnd(hasTag, isLong), [&] { return Values{isKey(position, span)}; },
+        [&] { return Values{hasTag}; })[0];
+    Value next = b.add(slot, 1);
+    next = b.select(b.eq(next, numSlots), 0, next);
+    Value goOn =
+        b.all({b.bitNot(matches), b.le(0, position), b.ne(next, home)});
+    return Values{goOn, next, slot, b.select(matches, position, -1)};
+  };
+  Values last = b.whileLoop(home, visit,
+                            [](ValueRange state) { return Values{state[0]}; });
+  return {tag, last[1], last[2]};
+}
+
+HashTable HashTable::build(OpLowering &b, Strings keys) {
+  auto getPairs = [&](Value count) {
+    return TensorBuilder::Domain{{count, b.index(2)},
+                                 {ShapedType::kDynamic, 2}};
+  };
+  Value numKeys = b.getExtents(keys.begins).front();
+  Value spans =
+      b.map(getPairs(numKeys), b.getI64Type(), [&](ArrayRef<Value> at) {
+        Span key = keys.read(b, at[0]);
+        return Values{b.select(b.eq(at[1], 0), key.begin, key.end)};
+      })[0];
+  Value free = b.i64(-1);
+  HashTable table{b.fill(getPairs(b.mul(numKeys, kSlotsPerKey)), free), spans,
+                  keys.bytes};
+
+  // In order, so that the first of equal keys stays (K2).
+  Searcher searcher(b, table, keys.bytes);
+  auto insert = [&](Value i, ValueRange slots) {
+    Searcher::Found found =
+        searcher.search(slots[0], {b.read(spans, {i, b.index(0)}),
+                                   b.read(spans, {i, b.index(1)})});
+    Value position =
+        b.select(b.lt(found.position, 0), b.i64(i), found.position);
+    Value tagged =
+        b.write(found.tag, slots[0], {found.slot, b.index(kTagColumn)});
+    return Values{
+        b.write(position, tagged, {found.slot, b.index(kPositionColumn)})};
+  };
+  table.slots = b.forRange(0, numKeys, 1, table.slots, insert)[0];
+  return table;
+}
+
+Value HashTable::find(OpLowering &b, Strings input,
+                      const TensorBuilder::Domain &domain,
+                      Value fallback) const {
+  Searcher searcher(b, *this, input.bytes);
+  return b.map(domain, b.getI64Type(), [&](ArrayRef<Value> at) {
+    Span span = input.read(b, at);
+    Value position = b.ifElse(
+        searcher.hasSlots(),
+        [&] { return Values{searcher.search(slots, span).position}; },
+        [&] { return Values{b.i64(-1)}; })[0];
+    return Values{
+        fallback ? b.select(b.lt(position, 0), b.read(fallback, {}), position)
+                 : position};
+  })[0];
+}

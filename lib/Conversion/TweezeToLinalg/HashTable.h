@@ -1,0 +1,38 @@
+//===- HashTable.h - A table from strings to their positions ----*- C++ -*-===//
+//
+// A table is three tensors:
+//
+//   slots: tensor<?x2xi64>  a key's tag and position, or -1 if the slot is free
+//   spans: tensor<?x2xi64>  where the key at each position begins and ends
+//   bytes: tensor<?xi8>     the bytes of the keys
+//
+// A short string's tag is the string itself, so finding it takes one read of
+// `slots` and nothing else. A longer one's is a hash. A key that finds its slot
+// taken goes to the next free one. The layout is private, and may change.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_HASHTABLE_H
+#define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_HASHTABLE_H
+
+#include "Conversion/TweezeToLinalg/Bytes.h"
+
+namespace mlir::tweeze {
+
+struct HashTable {
+  Value slots;
+  Value spans;
+  Value bytes;
+
+  /// Returns the table of `keys`, which have rank 1.
+  static HashTable build(OpLowering &b, Strings keys);
+
+  /// Returns the position of each of `input`, or `fallback`, which may be null
+  /// for -1. It stays in bounds and ends, whatever the table holds.
+  Value find(OpLowering &b, Strings input, const TensorBuilder::Domain &domain,
+             Value fallback) const;
+};
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_HASHTABLE_H
