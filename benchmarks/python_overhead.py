@@ -3,13 +3,14 @@
 import statistics
 import subprocess
 import sys
-import timeit
-from collections.abc import Callable
 
 import numpy as np
 import tweeze as tw
+from data import Source
+from timing import take_turn
+from workloads import tiny
 
-ROUNDS = 9
+ROUNDS, TURN_SECONDS = 9, 0.02
 IMPORTS = "import numpy as np, tweeze as tw"
 COLD = {
     "import numpy": ("", "import numpy"),
@@ -38,27 +39,18 @@ def medians(rounds: list[list[float]]) -> list[float]:
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
-def time_in_turns(*calls: Callable[[], object], number: int = 20_000) -> list[float]:
-    return medians(
-        [
-            [timeit.timeit(call, number=number) / number for call in calls]
-            for _ in range(ROUNDS)
-        ]
-    )
-
-
 def main() -> None:
     for name, code in COLD.items():
         wall, cpu = medians([time_in_new_process(*code) for _ in range(ROUNDS)])
         print(f"{name:26} {wall * 1e3:6.0f} ms, {cpu * 1e3:.0f} ms of CPU time")
 
-    random = np.random.default_rng(0)
-    table = random.random((128, 128), np.float32)
-    indices = random.integers(0, 128, (16, 2))
-    rows, columns = indices.T.copy()
+    problem = tiny(Source(scale=1))
+    table, indices = problem.params, problem.indices
+    rows, columns = problem.make_columns()
     assert np.array_equal(tw.gather_nd(table, indices), table[rows, columns])
-    ours, theirs = time_in_turns(
-        lambda: tw.gather_nd(table, indices), lambda: table[rows, columns]
+    calls = lambda: tw.gather_nd(table, indices), lambda: table[rows, columns]
+    ours, theirs = medians(
+        [[take_turn(call, TURN_SECONDS) for call in calls] for _ in range(ROUNDS)]
     )
     print(
         f"{'tiny gather_nd':26} {ours * 1e6:6.2f} us, "

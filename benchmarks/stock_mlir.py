@@ -7,12 +7,9 @@ import subprocess
 import weakref
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+from data import Array
 
 PASSES = [
     "--canonicalize",

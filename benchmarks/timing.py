@@ -18,11 +18,13 @@ MAX_SPIN_SECONDS = 5
 
 def time_best(call: Call, seconds: float) -> float:
     """Repeats `call` for `seconds`, and returns its best time, freeing included."""
-    timer, best, batch = timeit.Timer(call), math.inf, 1
     end = time.perf_counter() + seconds
+    timer = timeit.Timer(call)
+    # The first call finds cold caches and sleeping threads, so it is never the last.
+    best = timer.timeit(1)
     while True:
-        best = min(best, timer.timeit(batch) / batch)
         batch = math.ceil(MIN_BATCH_SECONDS / best)
+        best = min(best, timer.timeit(batch) / batch)
         if time.perf_counter() >= end:
             return best
 
