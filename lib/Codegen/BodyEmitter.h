@@ -32,6 +32,10 @@ public:
   /// Emits the elements from the row loop's coordinate on.
   void emitElements(int64_t lanes) { emit(Level::PerElement, lanes); }
 
+  /// Returns the copy of a value of the body that has been emitted.
+  Value lookup(Value original) const {
+    return mapping.lookupOrDefault(original);
+  }
   /// Returns what the body yields for a data output.
   Value getNewValue(unsigned output, int64_t lanes);
   /// Returns `minima`, one for each check, with the checks taken in whose

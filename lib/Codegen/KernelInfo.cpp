@@ -32,6 +32,7 @@ std::optional<KernelInfo> KernelInfo::analyze(linalg::GenericOp op) {
   if (!op.hasPureBufferSemantics() || !canBeKernel(op))
     return std::nullopt;
   moveReadsIntoBody(op);
+  hoistScalarLoads(*op.getBody(), [](Value) { return true; });
 
   KernelInfo info(op);
   for (unsigned i : llvm::seq<unsigned>(op.getNumDpsInits()))

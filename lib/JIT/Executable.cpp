@@ -2,12 +2,12 @@
 
 #include "tweeze/JIT/Executable.h"
 
+#include "Codegen/LLVM/Optimize.h"
 #include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "JIT/ReadSignature.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
-#include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Parser/Parser.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Codegen/Passes.h"
@@ -117,18 +117,16 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
   Expected<std::unique_ptr<llvm::TargetMachine>> machine = createHostMachine();
   if (!machine)
     return machine.takeError();
-  auto optimize = makeOptimizingTransformer(/*optLevel=*/2, /*sizeLevel=*/0,
-                                            machine->get());
-  auto transform = [&](llvm::Module *code) {
+  auto transform = [&, host = machine->get()](llvm::Module *code) -> Error {
     // The engine's own wrappers would have everything compiled twice.
     for (llvm::Function &function : llvm::make_early_inc_range(*code))
       if (function.getName().starts_with("_mlir_") && function.use_empty())
         function.eraseFromParent();
-    Error error = optimize(code);
+    optimizeHostCode(*code, *host);
     // The kernels come in afterwards, to stay as they were optimised for a GPU.
-    if (!error && loaded.device == Device::CudaSim)
+    if (loaded.device == Device::CudaSim)
       return linkSimulatedKernels(*code);
-    return error;
+    return Error::success();
   };
 
   ExecutionEngineOptions options;

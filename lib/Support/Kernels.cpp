@@ -111,6 +111,18 @@ bool tweeze::isRead(Operation *op) {
   return isa<tensor::ExtractOp, memref::LoadOp>(op);
 }
 
+void tweeze::hoistScalarLoads(Block &body,
+                              function_ref<bool(Value)> isInvariant) {
+  SmallVector<memref::LoadOp> loads;
+  body.walk([&](memref::LoadOp load) {
+    if (load.getIndices().empty() && isInvariant(load.getMemRef()))
+      loads.push_back(load);
+  });
+  for (memref::LoadOp load : loads)
+    if (load != &body.front())
+      load->moveBefore(&body.front());
+}
+
 SetVector<Operation *> tweeze::getSlice(ValueRange values, Operation *scope) {
   SetVector<Operation *> slice;
   Values pending(values);

@@ -35,6 +35,11 @@ bool hasOnlyChecks(linalg::GenericOp op);
 /// Returns whether `op` reads an element of a tensor or a buffer.
 bool isRead(Operation *op);
 
+/// Moves to the start of `body` each load in it from a buffer of rank 0 for
+/// which `isInvariant` holds. Such a load is always in bounds, but LLVM cannot
+/// know that, and would repeat it in every iteration.
+void hoistScalarLoads(Block &body, function_ref<bool(Value)> isInvariant);
+
 /// Returns the ops inside `scope` that `values` are computed from, in the order
 /// in which they run. An op with regions stands for all that it holds.
 SetVector<Operation *> getSlice(ValueRange values, Operation *scope);

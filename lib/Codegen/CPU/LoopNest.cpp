@@ -25,6 +25,7 @@
 #include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -38,7 +39,20 @@ static constexpr int64_t kOpCost = 2;
 static constexpr int64_t kIndirectReadCost = 32;
 static constexpr int64_t kLoopCost = 128;
 
+/// A body of up to this size would feel one more branch.
+static constexpr int64_t kTinyBodySize = 32;
+
+/// The minimum of a check that has seen no offender.
+static constexpr int64_t kNoOffender = std::numeric_limits<int64_t>::max();
+
 namespace {
+/// One of the copies of a run that are chosen between at run time.
+struct Variant {
+  bool isStreaming;
+  /// Whether to prefetch.
+  Value prefetches;
+};
+
 class LoopNestBuilder {
 public:
   LoopNestBuilder(const KernelInfo &kernel, CacheSizes caches);
@@ -51,14 +65,17 @@ private:
   void buildRows(Value begin, Value end);
   Values step(ArrayRef<Value> position, Value count);
   Values getLoopCoordinates(ArrayRef<Value> position, Value offset);
+  Values chooseVariant(function_ref<Values(Variant)> build);
   Values buildRun(BodyEmitter &body, ArrayRef<Value> position,
                   ArrayRef<Value> ahead, Value length, ValueRange minima,
-                  bool isStreaming);
+                  Variant variant);
+  Values updateRowChecks(BodyEmitter &body, ValueRange minima);
   Values buildRow(BodyEmitter &body, Value begin, Value end, ValueRange minima,
                   bool isStreaming);
 
   const KernelInfo &kernel;
   CacheSizes caches;
+  Work work;
   ScalarBuilder b;
   Values loopExtents;
   /// Null without a row loop.
@@ -74,7 +91,8 @@ private:
 } // namespace
 
 LoopNestBuilder::LoopNestBuilder(const KernelInfo &kernel, CacheSizes caches)
-    : kernel(kernel), caches(caches), b(kernel.getOp()) {
+    : kernel(kernel), caches(caches),
+      work(estimateWork(*kernel.getOp().getBody())), b(kernel.getOp()) {
   loopExtents = getValueOrCreateConstantIndexOp(
       b, b.getLoc(), getLoopExtents(b, kernel.getOp()));
   if (std::optional<unsigned> rowLoop = kernel.getRowLoop()) {
@@ -96,7 +114,6 @@ LoopNestBuilder::LoopNestBuilder(const KernelInfo &kernel, CacheSizes caches)
 }
 
 Value LoopNestBuilder::estimateRowCost() {
-  Work work = estimateWork(*kernel.getOp().getBody());
   int64_t cost = work.size * kOpCost + (work.hasLoop ? kLoopCost : 0) +
                  (work.hasIndirectRead ? kIndirectReadCost : 0);
   if (!rowSize)
@@ -172,7 +189,7 @@ Values LoopNestBuilder::getLoopCoordinates(ArrayRef<Value> position,
 void LoopNestBuilder::buildRows(Value begin, Value end) {
   BodyEmitter body(b, kernel);
   body.emitInvariants();
-  Value none = b.i64(std::numeric_limits<int64_t>::max());
+  Value none = b.i64(kNoOffender);
   size_t rank = extents.size();
   size_t numChecks = kernel.getChecks().size();
 
@@ -195,12 +212,9 @@ void LoopNestBuilder::buildRows(Value begin, Value end) {
       length = b.min(length, b.sub(extents.back(), ahead.back()));
 
     Values next = {b.sub(carried[0], length)};
-    next.append(b.ifElse(
-        isStreaming,
-        [&] { return buildRun(body, position, ahead, length, minima, true); },
-        [&] {
-          return buildRun(body, position, ahead, length, minima, false);
-        }));
+    next.append(chooseVariant([&](Variant variant) {
+      return buildRun(body, position, ahead, length, minima, variant);
+    }));
     next.append(step(position, length));
     next.append(step(ahead, length));
     return next;
@@ -225,10 +239,45 @@ void LoopNestBuilder::buildRows(Value begin, Value end) {
     });
 }
 
+Values LoopNestBuilder::chooseVariant(function_ref<Values(Variant)> build) {
+  Value prefetches = prefetcher->getCondition();
+  if (!rowSize && !work.hasLoop && work.size <= kTinyBodySize)
+    return b.ifElse(
+        prefetches, [&] { return build({false, b.boolean(true)}); },
+        [&] { return build({false, b.boolean(false)}); });
+  // LLVM would merge two stores that differ only in streaming, and drop that.
+  return b.ifElse(
+      isStreaming, [&] { return build({true, prefetches}); },
+      [&] { return build({false, prefetches}); });
+}
+
+/// Where LLVM may vectorise the run, a check is a plain minimum. Elsewhere it
+/// costs least behind a branch that is never taken, which the body has anyway.
+Values LoopNestBuilder::updateRowChecks(BodyEmitter &body, ValueRange minima) {
+  auto update = [&] { return body.updateChecks(minima, Level::PerRow); };
+  if (!rowSize && !work.hasLoop && !work.hasIndirectRead)
+    return update();
+
+  Values passes;
+  for (unsigned output : kernel.getChecks()) {
+    Value checked = getCheckedValue(kernel.getOp(), output);
+    if (kernel.getLevel(checked) == Level::PerElement)
+      continue;
+    auto select = checked.getDefiningOp<arith::SelectOp>();
+    if (!select || getConstantIntValue(select.getTrueValue()) != kNoOffender)
+      return update();
+    passes.push_back(body.lookup(select.getCondition()));
+  }
+  if (passes.empty())
+    return minima;
+  Value allPass = LLVM::ExpectOp::create(b, b.all(passes), b.boolean(true));
+  return b.ifElse(allPass, [&] { return Values(minima); }, update);
+}
+
 /// Returns the minima after the run.
 Values LoopNestBuilder::buildRun(BodyEmitter &body, ArrayRef<Value> position,
                                  ArrayRef<Value> ahead, Value length,
-                                 ValueRange minima, bool isStreaming) {
+                                 ValueRange minima, Variant variant) {
   auto moveTo = [&](Value offset) {
     Values coordinates = getLoopCoordinates(position, offset);
     for (auto [loop, coordinate] : llvm::enumerate(coordinates))
@@ -254,8 +303,8 @@ Values LoopNestBuilder::buildRun(BodyEmitter &body, ArrayRef<Value> position,
 
   state =
       b.forRange(0, length, 1, state, [&](Value offset, ValueRange carried) {
-        if (!ahead.empty())
-          prefetcher->emit(getLoopCoordinates(ahead, offset));
+        b.ifThen(variant.prefetches,
+                 [&] { prefetcher->emit(getLoopCoordinates(ahead, offset)); });
         Values coordinates = moveTo(offset);
         for (auto [output, value] :
              llvm::zip_equal(held, carried.drop_front(minima.size())))
@@ -265,13 +314,12 @@ Values LoopNestBuilder::buildRun(BodyEmitter &body, ArrayRef<Value> position,
             body.setOldValue(output, body.load(output, 1));
 
         body.emitRow();
-        Values next =
-            body.updateChecks(carried.take_front(minima.size()), Level::PerRow);
+        Values next = updateRowChecks(body, carried.take_front(minima.size()));
         if (rowSize) {
           Value begin = coordinates[*kernel.getRowLoop()];
           Value end =
               isTiled ? b.min(b.add(begin, kTileSize), rowSize) : rowSize;
-          return buildRow(body, begin, end, next, isStreaming);
+          return buildRow(body, begin, end, next, variant.isStreaming);
         }
         for (unsigned output : moving)
           body.store(output, body.getNewValue(output, 1));

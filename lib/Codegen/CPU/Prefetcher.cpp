@@ -75,39 +75,36 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
 }
 
 void Prefetcher::emit(ArrayRef<Value> coordinates) {
-  b.ifThen(hasLargeTable, [&] {
-    IRMapping mapping;
-    for (memref::LoadOp load : loads) {
-      for (Operation *op : getSlice(load.getIndices(), kernel.getOp())) {
-        if (auto index = dyn_cast<linalg::IndexOp>(op))
-          mapping.map(index.getResult(), coordinates[index.getDim()]);
-        else if (!mapping.contains(op))
-          b.clone(*op, mapping);
-      }
-
-      // A prefetch of a wild address does nothing, so it needs no check.
-      Values indices = llvm::map_to_vector(load.getIndices(), [&](Value x) {
-        return mapping.lookupOrDefault(x);
-      });
-      Value first = indices.back();
-      auto prefetch = [&](Value offset) {
-        indices.back() = b.add(first, offset);
-        memref::PrefetchOp::create(b, load.getMemRef(), indices,
-                                   /*isWrite=*/false, /*localityHint=*/3,
-                                   /*isDataCache=*/true);
-      };
-      if (!kernel.isLinear(load.getIndices().back())) {
-        prefetch(b.index(0));
-        continue;
-      }
-      int64_t step = std::max<int64_t>(
-          kCacheLineSize / getElementSize(load.getMemRef()), 1);
-      b.forRange(0, span, step, {}, [&](Value offset, ValueRange) {
-        prefetch(offset);
-        return Values();
-      });
-      // A row need not start a line, so its end may be in one more.
-      prefetch(b.sub(span, 1));
+  IRMapping mapping;
+  for (memref::LoadOp load : loads) {
+    for (Operation *op : getSlice(load.getIndices(), kernel.getOp())) {
+      if (auto index = dyn_cast<linalg::IndexOp>(op))
+        mapping.map(index.getResult(), coordinates[index.getDim()]);
+      else if (!mapping.contains(op))
+        b.clone(*op, mapping);
     }
-  });
+
+    // A prefetch of a wild address does nothing, so it needs no check.
+    Values indices = llvm::map_to_vector(
+        load.getIndices(), [&](Value x) { return mapping.lookupOrDefault(x); });
+    Value first = indices.back();
+    auto prefetch = [&](Value offset) {
+      indices.back() = b.add(first, offset);
+      memref::PrefetchOp::create(b, load.getMemRef(), indices,
+                                 /*isWrite=*/false, /*localityHint=*/3,
+                                 /*isDataCache=*/true);
+    };
+    if (!kernel.isLinear(load.getIndices().back())) {
+      prefetch(b.index(0));
+      continue;
+    }
+    int64_t step =
+        std::max<int64_t>(kCacheLineSize / getElementSize(load.getMemRef()), 1);
+    b.forRange(0, span, step, {}, [&](Value offset, ValueRange) {
+      prefetch(offset);
+      return Values();
+    });
+    // A row need not start a line, so its end may be in one more.
+    prefetch(b.sub(span, 1));
+  }
 }

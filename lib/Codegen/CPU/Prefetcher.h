@@ -20,6 +20,8 @@ public:
 
   /// Returns whether some table may be large enough to prefetch from.
   bool isNeeded() const { return !loads.empty(); }
+  /// Returns whether one is, at run time.
+  Value getCondition() const { return hasLargeTable; }
   /// Returns how many rows ahead to prefetch.
   Value getDistance() const { return distance; }
 

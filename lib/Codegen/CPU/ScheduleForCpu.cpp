@@ -4,6 +4,7 @@
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
@@ -49,6 +50,12 @@ static void scheduleForall(scf::ForallOp loop, SymbolTable &symbols) {
   FailureOr<SetVector<Value>> buffers = getWrittenBuffers(loop);
   if (failed(buffers) || !loop.isNormalized())
     return;
+
+  hoistScalarLoads(*loop.getBody(), [&](Value buffer) {
+    return !loop.getRegion().isAncestor(buffer.getParentRegion()) &&
+           !buffers->contains(
+               memref::skipViewLikeOps(cast<MemrefValue>(buffer)));
+  });
 
   ScalarBuilder b(loop);
   Values extents = llvm::map_to_vector(loop.getUpperBound(b),
