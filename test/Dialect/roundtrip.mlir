@@ -43,14 +43,16 @@ func.func @substr(%text: tensor<?x!tweeze.string>, %at: tensor<3x1xi32>) {
 
 // CHECK-LABEL: @storage
 // CHECK: tweeze.from_offsets {{.*}} -> tensor<3x!tweeze.string>
-// CHECK: tweeze.from_spans {{.*}} -> tensor<4x!tweeze.string>
+// CHECK: tweeze.from_spans {{.*}} out_of_bounds(zero) : {{.*}} -> tensor<4x!tweeze.string>
 // CHECK: tweeze.from_records %{{.*}} padding(nul) : (tensor<?xui8>) -> tensor<!tweeze.string>
 // CHECK: tweeze.pack {{.*}} -> (tensor<5xi64>, tensor<?xi8>)
+// CHECK: tweeze.to_spans {{.*}} -> (tensor<4xi32>, tensor<4xi32>, tensor<?xi8>)
 func.func @storage(%offsets: tensor<4xi32>, %bytes: tensor<?xui8>) {
   %a = tweeze.from_offsets %offsets, %bytes : (tensor<4xi32>, tensor<?xui8>) -> tensor<3x!tweeze.string>
-  %b = tweeze.from_spans %offsets, %offsets, %bytes
+  %b = tweeze.from_spans %offsets, %offsets, %bytes out_of_bounds(zero)
       : (tensor<4xi32>, tensor<4xi32>, tensor<?xui8>) -> tensor<4x!tweeze.string>
   %c = tweeze.from_records %bytes padding(nul) : (tensor<?xui8>) -> tensor<!tweeze.string>
   %d:2 = tweeze.pack %b : (tensor<4x!tweeze.string>) -> (tensor<5xi64>, tensor<?xi8>)
+  %e:3 = tweeze.to_spans %b : (tensor<4x!tweeze.string>) -> (tensor<4xi32>, tensor<4xi32>, tensor<?xi8>)
   return
 }

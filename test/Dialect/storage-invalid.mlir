@@ -25,6 +25,31 @@ func.func @n1(%begins: tensor<3xi32>, %ends: tensor<2xi32>, %bytes: tensor<?xi8>
 
 // -----
 
+func.func @n2(%spans: tensor<3xi32>, %bytes: tensor<?xi8>) {
+  // expected-error @+1 {{out_of_bounds is wrap, but expected error or zero}}
+  %0 = tweeze.from_spans %spans, %spans, %bytes out_of_bounds(wrap)
+      : (tensor<3xi32>, tensor<3xi32>, tensor<?xi8>) -> tensor<3x!tweeze.string>
+  return
+}
+
+// -----
+
+func.func @t1(%strings: tensor<2x!tweeze.string>) {
+  // expected-error @+1 {{result has shape [3], but expected [2]}}
+  %0:3 = tweeze.to_spans %strings : (tensor<2x!tweeze.string>) -> (tensor<3xi32>, tensor<3xi32>, tensor<?xi8>)
+  return
+}
+
+// -----
+
+func.func @t2(%strings: tensor<2x!tweeze.string>) {
+  // expected-error @+1 {{bytes has shape [4], but expected [?]}}
+  %0:3 = tweeze.to_spans %strings : (tensor<2x!tweeze.string>) -> (tensor<2xi32>, tensor<2xi32>, tensor<4xi8>)
+  return
+}
+
+// -----
+
 func.func @r1(%records: tensor<i8>) {
   // expected-error @+1 {{records has rank 0, but expected at least 1}}
   %0 = tweeze.from_records %records : (tensor<i8>) -> tensor<!tweeze.string>

@@ -37,6 +37,29 @@ func.func @spans(%begins: tensor<?x?xi64>, %ends: tensor<?x?xi64>, %bytes: tenso
   return %offsets, %packed : tensor<?xi64>, tensor<?xi8>
 }
 
+// RUN: %{run} lenient --input '[1, 2, -1, 0]' --input '[2, 1, 1, 3]' --input '[97, 98]' \
+// RUN:   | FileCheck %s --check-prefix=LENIENT
+// LENIENT: [1, 0, 0, 0]
+// LENIENT: [2, 0, 0, 0]
+// LENIENT: [97, 98]
+func.func @lenient(%begins: tensor<?xi64>, %ends: tensor<?xi64>, %bytes: tensor<?xui8>)
+    -> (tensor<?xi32>, tensor<?xi32>, tensor<?xui8>) {
+  %strings = tweeze.from_spans %begins, %ends, %bytes out_of_bounds(zero)
+      : (tensor<?xi64>, tensor<?xi64>, tensor<?xui8>) -> tensor<?x!tweeze.string>
+  %parts:3 = tweeze.to_spans %strings
+      : (tensor<?x!tweeze.string>) -> (tensor<?xi32>, tensor<?xi32>, tensor<?xui8>)
+  return %parts#0, %parts#1, %parts#2 : tensor<?xi32>, tensor<?xi32>, tensor<?xui8>
+}
+
+// RUN: %{fail} too_far --input 2147483648 2>&1 | FileCheck %s --check-prefix=TOO-FAR
+// TOO-FAR: to_spans: the strings lie in 2147483648 bytes, but i32 spans reach only 2147483647
+func.func @too_far(%size: index) -> tensor<i32> {
+  %bytes = tensor.empty(%size) : tensor<?xi8>
+  %string = tweeze.from_records %bytes : (tensor<?xi8>) -> tensor<!tweeze.string>
+  %parts:3 = tweeze.to_spans %string : (tensor<!tweeze.string>) -> (tensor<i32>, tensor<i32>, tensor<?xi8>)
+  return %parts#1 : tensor<i32>
+}
+
 // RUN: %{run} records --input '[[97, 0, 98], [99, 0, 0], [0, 0, 0]]' \
 // RUN:   | FileCheck %s --check-prefix=RECORDS
 // RECORDS: ["a\u0000b", "c\u0000\u0000", "\u0000\u0000\u0000"]

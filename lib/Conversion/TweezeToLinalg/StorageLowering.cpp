@@ -42,9 +42,9 @@ static Value getBytes(OpLowering &b, Value bytes) {
   return b.castShape(bytes, ShapedType::kDynamic);
 }
 
-/// Checks spans that come from outside. A bad one becomes a span inside
-/// `bytes`, so that the ops that run until the failure takes effect are safe.
-static Replacements admitSpans(OpLowering &b, Value result,
+/// Takes in spans from outside. A bad one becomes the empty string even where
+/// it fails, so that the ops that run until the failure takes effect are safe.
+static Replacements admitSpans(OpLowering &b, Value result, OutOfBounds mode,
                                ArrayRef<Value> extents, Value bytes,
                                function_ref<Span(ArrayRef<Value>)> readSpan) {
   TensorBuilder::Domain domain = b.requireResultShape(result, extents);
@@ -53,35 +53,37 @@ static Replacements admitSpans(OpLowering &b, Value result,
     Span span = readSpan(at);
     return Span{b.i64(span.begin), b.i64(span.end)};
   };
-
   // As unsigned, a negative offset is larger than any size.
-  b.requireEach(
-      domain.extents, FailureKind::OutOfRange,
-      Twine(extents.empty() ? "the string" : "string [{at}]") +
-          " has the span [{values}), which is not a range within {bound} bytes",
-      [&](ArrayRef<Value> at) {
-        Span span = readWide(at);
-        return b.all(
-            {b.leUnsigned(span.begin, span.end), b.leUnsigned(span.end, size)});
-      },
-      [&](ArrayRef<Value> at) {
-        Span span = readWide(at);
-        return OpLowering::Offence{{span.begin, span.end}, {size}};
-      });
-  auto confine = [&](ArrayRef<Value> at) {
-    Span span = readWide(at);
-    Value end = b.minUnsigned(span.end, size);
-    return Span{b.minUnsigned(span.begin, end), end};
+  auto isValid = [&](Span span) {
+    return b.all(
+        {b.leUnsigned(span.begin, span.end), b.leUnsigned(span.end, size)});
   };
-  return {Strings::map(b, domain, getBytes(b, bytes), confine).getParts()};
+
+  if (mode == OutOfBounds::Error)
+    b.requireEach(
+        domain.extents, FailureKind::OutOfRange,
+        Twine(extents.empty() ? "the string" : "string [{at}]") +
+            " has the span [{values}), which is not a range within {bound} "
+            "bytes",
+        [&](ArrayRef<Value> at) { return isValid(readWide(at)); },
+        [&](ArrayRef<Value> at) {
+          Span span = readWide(at);
+          return OpLowering::Offence{{span.begin, span.end}, {size}};
+        });
+  auto admit = [&](ArrayRef<Value> at) {
+    Span span = readWide(at);
+    Value valid = isValid(span);
+    return Span{b.select(valid, span.begin, 0), b.select(valid, span.end, 0)};
+  };
+  return {Strings::map(b, domain, getBytes(b, bytes), admit).getParts()};
 }
 
 static Replacements lowerFromOffsets(OpLowering &b, FromOffsetsOp op,
                                      Operands<FromOffsetsOp> operands) {
   Value offsets = b.getNumbers(operands.getOffsets());
   Value count = b.sub(b.max(b.getExtents(offsets).front(), 1), 1);
-  return admitSpans(b, op.getResult(), count, b.getNumbers(operands.getBytes()),
-                    [&](ArrayRef<Value> at) {
+  return admitSpans(b, op.getResult(), OutOfBounds::Error, count,
+                    b.getNumbers(operands.getBytes()), [&](ArrayRef<Value> at) {
                       return Span{b.read(offsets, at),
                                   b.read(offsets, b.add(at[0], 1))};
                     });
@@ -95,7 +97,7 @@ static Replacements lowerFromSpans(OpLowering &b, FromSpansOp op,
   Values extents = b.getExtents(raw.begins);
   b.requireEqual(b.getExtents(raw.ends), extents,
                  "ends has shape [{values}], but begins has [{bound}]");
-  return admitSpans(b, op.getResult(), extents, raw.bytes,
+  return admitSpans(b, op.getResult(), op.getOutOfBounds(), extents, raw.bytes,
                     [&](ArrayRef<Value> at) { return raw.read(b, at); });
 }
 
@@ -130,6 +132,29 @@ static Replacements lowerFromRecords(OpLowering &b, FromRecordsOp op,
   return {Strings::map(b, domain, bytes, locate).getParts()};
 }
 
+static Replacements lowerToSpans(OpLowering &b, ToSpansOp op,
+                                 Operands<ToSpansOp> operands) {
+  Strings strings = Strings::fromParts(operands.getInput());
+  TensorBuilder::Domain domain =
+      b.requireResultShape(op.getBegins(), b.getExtents(strings.begins));
+  Type type = op.getBegins().getType().getElementType();
+  if (type.isInteger(32)) {
+    // Truncating is safe, so the spans need not wait for this check.
+    Value size = strings.getNumBytes(b);
+    Value limit = b.i64(std::numeric_limits<int32_t>::max());
+    b.requireEach(
+        {}, FailureKind::Overflow,
+        "the strings lie in {values} bytes, but i32 spans reach only {bound}",
+        [&](ArrayRef<Value>) { return b.le(size, limit); },
+        [&](ArrayRef<Value>) { return OpLowering::Offence{{size}, {limit}}; });
+  }
+  Values spans = b.map(domain, {type, type}, [&](ArrayRef<Value> at) {
+    Span span = strings.read(b, at);
+    return Values{b.convert(span.begin, type), b.convert(span.end, type)};
+  });
+  return {{spans[0]}, {spans[1]}, {strings.bytes}};
+}
+
 static Replacements lowerPack(OpLowering &b, PackOp op,
                               Operands<PackOp> operands) {
   Strings strings =
@@ -160,4 +185,5 @@ void tweeze::addStorageLowerings(LoweringSet &lowerings) {
   lowerings.add(lowerFromRecords);
   lowerings.add(lowerFromSpans);
   lowerings.add(lowerPack);
+  lowerings.add(lowerToSpans);
 }

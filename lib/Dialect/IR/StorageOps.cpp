@@ -77,9 +77,20 @@ LogicalResult FromSpansOp::inferReturnTypes(MLIRContext *context,
   return shape;
 }
 
-LogicalResult FromSpansOp::verify() { return verifyByInference(*this); }
+LogicalResult FromSpansOp::verify() {
+  // N2.
+  OutOfBounds mode = getOutOfBounds();
+  if (mode != OutOfBounds::Error && mode != OutOfBounds::Zero)
+    return emitOpError("out_of_bounds is ")
+           << stringifyEnum(mode) << ", but expected error or zero";
+  return verifyByInference(*this);
+}
 
-bool FromSpansOp::canFail() { return true; }
+bool FromSpansOp::canFail() {
+  return getOutOfBounds() == OutOfBounds::Error ||
+         !areSurelyEqual(getShape(getBegins()), getShape(getEnds())) ||
+         hasMoreStaticResult(*this);
+}
 
 LogicalResult
 FromSpansOp::reifyResultShapes(OpBuilder &builder,
@@ -122,6 +133,34 @@ FromRecordsOp::reifyResultShapes(OpBuilder &builder,
 }
 
 //===----------------------------------------------------------------------===//
+// ToSpansOp
+//===----------------------------------------------------------------------===//
+
+/// Applies T2 and P2.
+static LogicalResult verifyBytesResult(Operation *op, Value bytes) {
+  if (ShapedType::isStaticShape(getShape(bytes)))
+    return op->emitOpError("bytes has shape ")
+           << formatShape(getShape(bytes)) << ", but expected [?]";
+  return success();
+}
+
+/// Applies T1.
+static RankedTensorType inferSpansType(ToSpansOp op) {
+  return op.getBegins().getType().clone(getShape(op.getInput()));
+}
+
+LogicalResult ToSpansOp::verify() {
+  if (failed(verifyBytesResult(*this, getBytes())))
+    return failure();
+  return verifyResultType(getBegins(), inferSpansType(*this));
+}
+
+bool ToSpansOp::canFail() {
+  return getBegins().getType().getElementType().isInteger(32) ||
+         isMoreStatic(getBegins(), inferSpansType(*this));
+}
+
+//===----------------------------------------------------------------------===//
 // PackOp
 //===----------------------------------------------------------------------===//
 
@@ -137,10 +176,8 @@ static RankedTensorType inferOffsetsType(PackOp op) {
 }
 
 LogicalResult PackOp::verify() {
-  // P2.
-  if (getBytes().getType().hasStaticShape())
-    return emitOpError("bytes has shape ")
-           << formatShape(getShape(getBytes())) << ", but expected [?]";
+  if (failed(verifyBytesResult(*this, getBytes())))
+    return failure();
   return verifyResultType(getOffsets(), inferOffsetsType(*this));
 }
 

@@ -58,7 +58,9 @@ def Tweeze_FromSpansOp : Tweeze_InferredOp<"from_spans"> {
 
     - N1. `begins`, `ends` and the result have the same shape.
     - N2. The op fails unless `0 <= begin <= end <= size(bytes)` for each
-      string.
+      string (`out_of_bounds(error)`, the default). With `out_of_bounds(zero)`,
+      which saves a pass over spans that are known to be good, a bad span is the
+      empty string.
 
     Example:
 
@@ -72,11 +74,15 @@ def Tweeze_FromSpansOp : Tweeze_InferredOp<"from_spans"> {
   let arguments = (ins
     Tweeze_PositionTensor:$begins,
     Tweeze_PositionTensor:$ends,
-    Tweeze_ByteVector:$bytes
+    Tweeze_ByteVector:$bytes,
+    DefaultValuedAttr<Tweeze_OutOfBoundsAttr,
+                      "OutOfBounds::Error">:$out_of_bounds
   );
   let results = (outs Tweeze_StringTensor:$result);
-  let assemblyFormat =
-      "operands attr-dict `:` functional-type(operands, results)";
+  let assemblyFormat = [{
+    operands oilist(`out_of_bounds` `` $out_of_bounds)
+    attr-dict `:` functional-type(operands, results)
+  }];
 }
 
 def Tweeze_FromRecordsOp : Tweeze_InferredOp<"from_records"> {
@@ -106,6 +112,37 @@ def Tweeze_FromRecordsOp : Tweeze_InferredOp<"from_records"> {
     $records oilist(`padding` `` $padding)
     attr-dict `:` functional-type(operands, results)
   }];
+}
+
+def Tweeze_ToSpansOp : Tweeze_FallibleOp<"to_spans", [
+    AllTypesMatch<["begins", "ends"]>]> {
+  let summary = "Gives the spans and the bytes of strings";
+  let description = [{
+    The inverse of `tweeze.from_spans`. No bytes are copied, so `bytes` may hold
+    more than the strings, and where each string lies in it is unspecified. Spans
+    in i32 are half the size of those of a string result.
+
+    - T1. `begins` and `ends` have the shape of `input`.
+    - T2. The extent of `bytes` is dynamic.
+    - T3. The op fails if the size of `bytes` does not fit the spans' type.
+
+    Example:
+
+    ```mlir
+    %begins, %ends, %bytes = tweeze.to_spans %strings
+        : (tensor<?x!tweeze.string>)
+        -> (tensor<?xi32>, tensor<?xi32>, tensor<?xui8>)
+    ```
+  }];
+
+  let arguments = (ins Tweeze_StringTensor:$input);
+  let results = (outs
+    Tweeze_PositionTensor:$begins,
+    Tweeze_PositionTensor:$ends,
+    Tweeze_ByteVector:$bytes
+  );
+  let assemblyFormat =
+      "operands attr-dict `:` functional-type(operands, results)";
 }
 
 def Tweeze_PackOp : Tweeze_FallibleOp<"pack"> {
