@@ -15,7 +15,7 @@ SUITES += 'python: $(PACKAGE) $(VENV)/pytest -q --junitxml {junit}'
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 FORMATTED = $(call sources,'*.c' '*.cpp' '*.cu' '*.h')
 
-.PHONY: all configure venv demo test bench-core lint format clean
+.PHONY: all configure venv demo test reference bench-core lint format clean
 
 all: configure
 	cmake --build build
@@ -41,6 +41,9 @@ demo: configure
 
 test: configure-python configure-gpu-kit all
 	@$(VENV)/python utils/run_suites.py $(SUITES) --only $(ONLY)
+
+reference: configure
+	cmake --build build --target tweeze-reference
 
 bench-core: configure venv
 	cmake --build build --target tweeze-opt tweeze-run

@@ -5,3 +5,8 @@ add_subdirectory(Conversion)
 add_subdirectory(Dialect)
 add_subdirectory(Tiling)
 add_subdirectory(Transforms)
+
+add_custom_target(tweeze-reference
+  COMMAND ${PROJECT_SOURCE_DIR}/utils/write-reference.sh
+    $<TARGET_FILE:mlir-tblgen> ${PROJECT_SOURCE_DIR}/docs/reference
+)
