@@ -1,7 +1,8 @@
 """How strings are stored, and how they enter and leave a kernel.
 
 Element i is `data[begins[i]:ends[i]]`. The spans have 32 bits if their source
-had, so most are half the size of those that compiled functions exchange.
+had, so most are half the size of those that compiled functions exchange. They
+are checked once, where they come in.
 
 A byte-wise substr at one position for all strings is only checked when it is
 called, and kept as a `cut`. The kernel that next reads the strings applies it,
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from tweeze._dtypes import mlir_name
 from tweeze._errors import InvalidArgumentError, Kind
-from tweeze._kernels import STRING, Builder, Value, dynamic, get_kernel
+from tweeze._kernels import STRING, Builder, TensorType, Value, dynamic, get_kernel
 
 
 class SpansKind(NamedTuple):
@@ -33,13 +34,23 @@ class SpansKind(NamedTuple):
         parts = [builder.argument(span, self.is_strided) for _ in range(2)]
         parts.append(builder.argument(dynamic("ui8", 1)))
         type = dynamic(STRING, self.rank)
-        [strings] = builder.op("tweeze.from_spans {}, {}, {}", parts, type)
+        [strings] = builder.op(
+            "tweeze.from_spans {}, {}, {} out_of_bounds(zero)", parts, type
+        )
         if self.is_cut:
             cut = [builder.argument(dynamic("i64", 0)) for _ in range(2)]
             [strings] = builder.op(
                 "tweeze.substr {}, {}, {} out_of_bounds(clamp)", [strings, *cut], type
             )
         return strings
+
+    def emit_spans(self, builder: Builder, strings: Value) -> list[Value]:
+        """Returns the begins and ends of `strings`, which lie in the same bytes."""
+        span = TensorType(self.element, strings.type.shape)
+        *spans, _ = builder.op(
+            "tweeze.to_spans {}", [strings], span, span, dynamic("ui8", 1)
+        )
+        return spans
 
 
 class Spans(NamedTuple):
@@ -81,8 +92,8 @@ class Spans(NamedTuple):
         if not self.cut:
             return self
         flat = self.reshape(-1)
-        [parts] = get_kernel(_emit_spans, "cpu", flat.kind)(*flat.arguments)
-        return from_parts(parts, self.is_text).reshape(self.shape)
+        begins, ends = get_kernel(_emit_spans, "cpu", flat.kind)(*flat.arguments)
+        return Spans(begins, ends, self.data, self.is_text).reshape(self.shape)
 
     def packed(self) -> tuple[NDArray[Any], NDArray[np.uint8]]:
         """Returns offsets from 0 and the bytes, which are shared if they can be."""
@@ -119,7 +130,7 @@ def from_parts(parts: tuple[NDArray[Any], ...], is_text: bool) -> Spans:
 
 
 def _emit_spans(builder: Builder, kind: SpansKind) -> list[Value]:
-    return [kind.emit(builder)]
+    return kind.emit_spans(builder, kind.emit(builder))
 
 
 def _emit_pack(builder: Builder, kind: SpansKind, offset: str) -> list[Value]:

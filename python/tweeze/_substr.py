@@ -22,7 +22,7 @@ from tweeze._kernels import (
     get_kernel,
     type_of,
 )
-from tweeze._spans import Spans, SpansKind, from_parts
+from tweeze._spans import Spans, SpansKind
 from tweeze._strings import Strings
 
 MODES = ("error", "clamp")
@@ -137,7 +137,8 @@ def _cut(
         results = kernel(*spans.arguments, pos, len)
     if defers:
         return spans._replace(cut=(pos, len))
-    return from_parts(results[0], spans.is_text)
+    begins, ends = results
+    return Spans(begins, ends, spans.data, spans.is_text)
 
 
 def _restate(
@@ -160,9 +161,9 @@ def _emit(
     mode: str,
     only_checks: bool,
 ) -> list[Value]:
-    results = builder.op(
+    [cut] = builder.op(
         f"tweeze.substr {{}}, {{}}, {{}} unit({unit}) out_of_bounds({mode})",
         [input.emit(builder), builder.argument(pos), builder.argument(pos)],
         dynamic(STRING, max(input.rank, len(pos.shape))),
     )
-    return [] if only_checks else results
+    return [] if only_checks else input.emit_spans(builder, cut)
