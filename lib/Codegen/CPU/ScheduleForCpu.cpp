@@ -79,18 +79,35 @@ static void scheduleForall(scf::ForallOp loop, SymbolTable &symbols) {
   loop.erase();
 }
 
-/// A copy of one contiguous row stays a memcpy; any other becomes a kernel.
+/// Returns the vector that holds all of `buffer`, if it is a few bytes.
+static VectorType getSmallVectorType(Value buffer) {
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type || type.getRank() != 1 || !type.getElementType().isInteger(8) ||
+      type.getDimSize(0) <= 0 || type.getDimSize(0) > kCacheLineSize)
+    return nullptr;
+  return VectorType::get(type.getShape(), type.getElementType());
+}
+
+/// A copy of one contiguous row stays a memcpy, and any other becomes a kernel.
+/// A few bytes move as a vector: LLVM would merge their memcpy with one of any
+/// size in the other arm of a branch, and then call the library for both.
 static void scheduleCopy(memref::CopyOp copy) {
   auto isOneRow = [](Value buffer) {
     auto type = dyn_cast<MemRefType>(buffer.getType());
     return !type || type.getRank() == 0 ||
            (type.getRank() == 1 && type.isLastDimUnitStride());
   };
-  if (isOneRow(copy.getSource()) && isOneRow(copy.getTarget()))
+  ScalarBuilder b(copy);
+  if (!isOneRow(copy.getSource()) || !isOneRow(copy.getTarget())) {
+    linalg::makeMemRefCopyOp(b, copy.getLoc(), copy.getSource(),
+                             copy.getTarget());
+  } else if (VectorType type = getSmallVectorType(copy.getSource())) {
+    Value start = b.index(0);
+    Value bytes = vector::LoadOp::create(b, type, copy.getSource(), start);
+    vector::StoreOp::create(b, bytes, copy.getTarget(), start);
+  } else {
     return;
-  OpBuilder builder(copy);
-  linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(),
-                           copy.getTarget());
+  }
   copy.erase();
 }
 

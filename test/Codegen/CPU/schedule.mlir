@@ -45,7 +45,7 @@ func.func @dynamic_width(%table: tensor<?x?xi8>, %ids: tensor<?x1xi32>) -> tenso
 
 // Bytes are copied in a task, a short string by a copy of fixed size.
 // CHECK-LABEL: func.func private @pack.body.task(
-// CHECK: memref.copy {{.*}} memref<32xi8
+// CHECK: vector.store {{.*}} vector<32xi8>
 // CHECK: memref.copy {{.*}} memref<?xi8
 // CHECK-LABEL: func.func private @pack.body(
 // CHECK-NOT: memref.copy {{.*}}xi8
