@@ -198,7 +198,11 @@ Value FloatRounder::roundMagnitude(const FloatText &text) {
         return Values{compareExactly(text, b.i64(halfway),
                                      b.add(estimate.exponent, halfDrop))};
       },
-      [&] { return Values{b.i64(b.clamp(b.sub(0, shortfall), -1, 1))}; })[0];
+      [&] {
+        Value ifNotBelow =
+            b.convertUnsigned(b.ne(shortfall, 0), b.getI64Type());
+        return Values{b.select(b.lt(0, shortfall), -1, ifNotBelow)};
+      })[0];
   Value kept = b.i64(down);
   Value isUp = b.lt(0, b.add(order, b.bitAnd(kept, 1)));
 
