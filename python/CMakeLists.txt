@@ -28,7 +28,8 @@ target_link_libraries(TweezePython PRIVATE TweezeCAPI Python::NumPy)
 # and a shared MLIR that is loaded after it would bind to them.
 tweeze_link_self_contained(TweezePython)
 
-file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed)
+file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed
+  tweeze/_tracing)
 file(MAKE_DIRECTORY ${package})
 foreach(file IN LISTS sources TWEEZE_BUNDLED_LIBRARIES)
   cmake_path(GET file FILENAME name)

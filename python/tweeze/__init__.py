@@ -1,12 +1,17 @@
 """TensorFlow's gather_nd and substr, compiled for the CPU and NVIDIA GPUs."""
 
 from tweeze import _core
+from tweeze._array_functions import arange, broadcast_to, clip, floor, stack, where
 from tweeze._compile import CompiledFunction, CompiledModule, compile
 from tweeze._core import DeviceArray
 from tweeze._errors import CompileError, InvalidArgumentError
 from tweeze._gather import gather_nd
+from tweeze._jit import JitFunction, jit
+from tweeze._scatter import scatter_nd
+from tweeze._string_functions import decode_raw, equal, length, lookup, to_number
 from tweeze._strings import Strings
 from tweeze._substr import substr
+from tweeze._vocabulary import Vocabulary
 
 __version__: str = _core.version
 
@@ -16,8 +21,23 @@ __all__ = [
     "CompiledModule",
     "DeviceArray",
     "InvalidArgumentError",
+    "JitFunction",
     "Strings",
+    "Vocabulary",
+    "arange",
+    "broadcast_to",
+    "clip",
     "compile",
+    "decode_raw",
+    "equal",
+    "floor",
     "gather_nd",
+    "jit",
+    "length",
+    "lookup",
+    "scatter_nd",
+    "stack",
     "substr",
+    "to_number",
+    "where",
 ]

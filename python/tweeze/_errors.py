@@ -18,6 +18,7 @@ class Kind(IntEnum):
     OVERFLOW = 3
     OUT_OF_MEMORY = 4
     DEVICE = 5
+    INVALID_VALUE = 6
 
 
 class Failure(NamedTuple):

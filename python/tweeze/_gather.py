@@ -19,6 +19,7 @@ from tweeze._kernels import (
 )
 from tweeze._spans import Spans
 from tweeze._strings import Strings
+from tweeze._tracing import ops, traced
 
 MODES = ("default", "error", "zero", "clamp", "wrap")
 _POLICIES = {"DEFAULT": "default", "ERROR": "error", "IGNORE": "zero"}
@@ -56,6 +57,8 @@ def gather_nd(
     if bad_indices_policy:
         mode = resolve_mode(out_of_bounds, bad_indices_policy)
     if type(params) is not np.ndarray or type(indices) is not np.ndarray:
+        if traced.is_any_traced(params, indices):
+            return _trace(params, indices, batch_dims, mode)
         params = _inputs.read(params)
         indices = _inputs.read_numbers(indices, "gather_nd: indices")
         device = _inputs.choose_device(device, params, indices)
@@ -80,6 +83,13 @@ def resolve_mode(out_of_bounds: str, bad_indices_policy: str) -> str:
             f"out_of_bounds={out_of_bounds!r}"
         )
     return out_of_bounds if mode == "default" else mode
+
+
+def _trace(params: Any, indices: Any, batch_dims: int, mode: str) -> traced.Traced:
+    check_choice("out_of_bounds", mode, MODES)
+    batch_dims = traced.to_static(batch_dims, "gather_nd: batch_dims")
+    operands = (params, indices)
+    return traced.apply(ops.gather_nd, operands, batch_dims=batch_dims, mode=mode)
 
 
 def _gather_strings(

@@ -118,6 +118,20 @@ class Strings:
             error.reason = error.reason.replace("the string", element, 1)
             raise
 
+    def __eq__(self, other: object) -> Any:
+        """Compares element by element, as `equal` does."""
+        # That module takes and gives Strings.
+        from tweeze._string_functions import equal
+
+        try:
+            return NotImplemented if other is None else equal(self, other)
+        except _errors.ElementTypeError:
+            return NotImplemented
+
+    def __ne__(self, other: object) -> Any:
+        same = self.__eq__(other)
+        return same if same is NotImplemented else ~same
+
     def __repr__(self) -> str:
         flat = self._spans.reshape(-1)
 

@@ -24,6 +24,7 @@ from tweeze._kernels import (
 )
 from tweeze._spans import Spans, SpansKind
 from tweeze._strings import Strings
+from tweeze._tracing import ops, traced
 
 MODES = ("error", "clamp")
 _UNITS = {"BYTE": "byte", "UTF8_CHAR": "utf8", "byte": "byte", "utf8": "utf8"}
@@ -39,7 +40,7 @@ def substr(
     out_of_bounds: str = "error",
     device: str | None = None,
     name: str | None = None,
-) -> Strings:
+) -> Any:
     """Cuts `len` units out of each string, starting at `pos`, and copies no bytes.
 
     Args:
@@ -56,6 +57,10 @@ def substr(
     """
     unit = resolve_unit(unit)
     check_choice("out_of_bounds", out_of_bounds, MODES)
+    if traced.is_any_traced(input, pos, len):
+        return traced.apply(
+            ops.substr, (input, pos, len), unit=unit, mode=out_of_bounds
+        )
     spans = _inputs.read_strings(input, "substr: input")
     pos = _inputs.read_numbers(pos, "substr: pos")
     len = _inputs.read_numbers(len, "substr: len")

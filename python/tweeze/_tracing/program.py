@@ -1,0 +1,269 @@
+"""The text of the function being built."""
+
+import contextlib
+import inspect
+import itertools
+import operator
+import re
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+
+from tweeze._tracing.terms import (
+    DType,
+    Extent,
+    Shape,
+    Term,
+    category,
+    declared_type,
+    element_type,
+    join,
+    tensor_type,
+)
+
+_NAME = re.compile(r"%\w+")
+_FOLDERS: dict[str, Callable[[int, int], int]] = {
+    "addi": operator.add,
+    "subi": operator.sub,
+    "muli": operator.mul,
+    "divui": operator.floordiv,
+    "minsi": min,
+    "maxsi": max,
+}
+_RIGHT_IDENTITIES = {"addi": 0, "subi": 0, "muli": 1, "divui": 1}
+
+
+class NeedsConstants(BaseException):
+    """Asks for another trace, in which these arguments are static.
+
+    It passes through the traced function, whose `except Exception` must miss it.
+    """
+
+    def __init__(self, positions: frozenset[int]) -> None:
+        self.positions = positions
+
+
+class Program:
+    """One function. Its scalar ops are numbered by value, so that an extent which
+    is computed twice has one name and needs no check against itself."""
+
+    def __init__(self, *, has_locations: bool, is_portable: bool = False) -> None:
+        # Whether only public ops may be used, and strings are single arguments.
+        self.is_portable = is_portable
+        # The values of the arguments that follow those of the traced function.
+        self.captured: list[object] = []
+        self.captured_terms: dict[int, tuple[object, Term]] = {}
+        self.constants: dict[str, Any] = {}
+        # The extents that are known not to be negative.
+        self.naturals: set[str] = set()
+        # For a broadcast extent, those that are known to stretch to it.
+        self.covered: dict[Extent, set[Extent]] = {}
+        # The extent behind each scalar that `.shape` has given out.
+        self.extents: dict[str, str] = {}
+        # The argument that each scalar or batch extent comes straight from.
+        self.origins: dict[str, int] = {}
+        self._has_locations = has_locations
+        self._counter = itertools.count()
+        self._arguments: list[str] = []
+        self._prologue: list[str] = []
+        self._lines: list[str] = []
+        self._names: ChainMap[str, str] = ChainMap()
+        self._definitions: dict[str, str] = {}
+
+    def argument(self, type: str, is_strided: bool = False) -> str:
+        name = f"%arg{len(self._arguments)}"
+        self._arguments.append(f"{name}: {type}" + " {tweeze.strided}" * is_strided)
+        return name
+
+    def fresh_name(self) -> str:
+        return f"%{next(self._counter)}"
+
+    def statement(self, text: str) -> None:
+        self._lines.extend(text.split("\n"))
+
+    def op(self, text: str) -> str:
+        """Adds an op that has one result and cannot fail, unless it is there."""
+        if text not in self._names:
+            name = self._names[text] = self.fresh_name()
+            self._definitions[name] = text
+            self.statement(f"{name} = {text}")
+        return self._names[text]
+
+    def fallible_op(self, text: str) -> str:
+        name = self.fresh_name()
+        self.statement(f"{name} = {text} {self._location()}")
+        return name
+
+    @contextlib.contextmanager
+    def block(self) -> Iterator[list[str]]:
+        """Collects the ops that are added meanwhile, and then forgets them."""
+        outer = self._lines, self._names
+        self._lines, self._names = [], self._names.new_child()
+        try:
+            yield self._lines
+        finally:
+            self._lines, self._names = outer
+
+    @contextlib.contextmanager
+    def prologue(self) -> Iterator[None]:
+        """Adds ops ahead of all that the traced function has done."""
+        with self.block() as lines:
+            self._names = ChainMap()
+            yield
+            added = self._names.maps[0]
+        self._prologue += lines
+        self._names.maps[-1].update(added)
+
+    def constant(self, value: Any, dtype: DType) -> str:
+        if dtype.kind in "iu" and isinstance(value, int):
+            bounds = np.iinfo(dtype)
+            if not bounds.min <= value <= bounds.max:
+                self.fail(OverflowError, f"{value} does not fit {dtype}")
+        number = np.array(value, dtype)
+        type = element_type(dtype)
+        if category(dtype) == "c":
+            parts = [self.constant(x, x.dtype) for x in (number.real, number.imag)]
+            return self.op(f"complex.create {join(parts)} : {type}")
+        if category(dtype) == "f":
+            # No decimal spells an infinity or a NaN.
+            bits = hex(number.view(f"u{dtype.itemsize}"))
+            literal = f"{float(number):.17e}" if np.isfinite(number) else bits
+        else:
+            literal = str(int(number))
+        name = self.op(f"arith.constant {literal} : {type}")
+        self.constants[name] = number.item()
+        return name
+
+    def index(self, extent: Extent) -> str:
+        if isinstance(extent, str):
+            return extent
+        return self.op(f"arith.constant {extent} : index")
+
+    def calculate(self, op: str, left: Extent, right: Extent) -> Extent:
+        """Applies an op of `arith` to two extents."""
+        if isinstance(left, int) and isinstance(right, int):
+            return _FOLDERS[op](left, right)
+        if right == _RIGHT_IDENTITIES.get(op):
+            return left
+        return self.op(f"arith.{op} {self.index(left)}, {self.index(right)} : index")
+
+    def compare(self, predicate: str, left: Extent, right: Extent) -> str:
+        operands = f"{self.index(left)}, {self.index(right)}"
+        return self.op(f"arith.cmpi {predicate}, {operands} : index")
+
+    def choose(self, condition: str, then: Extent, otherwise: Extent) -> str:
+        operands = f"{condition}, {self.index(then)}, {self.index(otherwise)}"
+        return self.op(f"arith.select {operands} : index")
+
+    def combine(self, op: str, conditions: Sequence[str]) -> str:
+        result, *others = conditions
+        for condition in others:
+            result = self.op(f"arith.{op} {result}, {condition} : i1")
+        return result
+
+    def measure(self, name: str, type: str, axis: int) -> str:
+        extent = self.op(f"tensor.dim {name}, {self.index(axis)} : {type}")
+        self.naturals.add(extent)
+        return extent
+
+    def empty(self, shape: Shape, dtype: DType) -> Term:
+        sizes = join(extent for extent in shape if isinstance(extent, str))
+        type = tensor_type(shape, element_type(dtype))
+        return Term(self.op(f"tensor.empty({sizes}) : {type}"), dtype, shape)
+
+    def with_sign(self, term: Term) -> tuple[str, str]:
+        """Returns the name and type that a signature or a Tweeze op takes."""
+        type = tensor_type(term.shape, declared_type(term.dtype))
+        if type == term.type:
+            return term.name, type
+        return self.op(f"tensor.bitcast {term.name} : {term.type} to {type}"), type
+
+    def without_sign(self, term: Term) -> Term:
+        """Takes a value that came from a signature or a Tweeze op."""
+        type = tensor_type(term.shape, declared_type(term.dtype))
+        if type == term.type:
+            return term
+        cast = self.op(f"tensor.bitcast {term.name} : {type} to {term.type}")
+        return term._replace(name=cast)
+
+    def require(
+        self,
+        conditions: Sequence[str],
+        kind: str,
+        message: str,
+        values: Shape = (),
+        bound: Shape = (),
+        type: str = "i1",
+    ) -> None:
+        """Adds a run-time check, whose message may show {at}, {values} and {bound}."""
+        if not conditions:
+            return
+        condition = self.combine("andi", conditions)
+        text = f"tweeze.require {condition}, kind({kind}), {quote(message.encode())}"
+        for clause, extents in (("values", values), ("bound", bound)):
+            if extents:
+                text += f" {clause}({join(map(self.index, extents))})"
+        if text not in self._names:
+            self._names[text] = ""
+            self.statement(f"{text} : {type} {self._location()}")
+
+    def fail(self, exception: type[Exception], message: str) -> NoReturn:
+        """Raises while tracing, in the words of a failure at run time."""
+        if self._has_locations and (caller := _find_caller()):
+            message = "{}:{}:{}: ".format(*caller) + message
+        raise exception(message)
+
+    def demand_constant(self, name: str, what: str) -> NoReturn:
+        """Traces again, with the arguments that `name` depends on made static."""
+        positions, seen, pending = set(), {name}, [name]
+        while pending:
+            name = pending.pop()
+            if name in self.origins:
+                positions.add(self.origins[name])
+                continue
+            text = self._definitions.get(name, "")
+            if not text.startswith(("arith.", "math.")):
+                self.fail(TypeError, f"{what} cannot depend on the data of an array")
+            operands = set(_NAME.findall(text)) - seen
+            seen |= operands
+            pending += operands
+        if not positions:
+            self.fail(TypeError, f"{what} must be a Python number")
+        raise NeedsConstants(frozenset(positions))
+
+    def finish(self, results: Sequence[Term]) -> str:
+        names, types = zip(*map(self.with_sign, results), strict=True)
+        self.statement(f"return {join(names)} : {join(types)}")
+        return (
+            f"func.func @main({join(self._arguments)}) -> ({join(types)}) {{\n"
+            + "".join(f"  {line}\n" for line in self._prologue + self._lines)
+            + "}\n"
+        )
+
+    def _location(self) -> str:
+        if not (self._has_locations and (caller := _find_caller())):
+            return "loc(unknown)"
+        file, line, column = caller
+        return f"loc({quote(file.encode(errors='replace'))}:{line}:{column})"
+
+
+def quote(data: bytes) -> str:
+    """Returns a string literal."""
+    escaped = re.sub(rb'[^ -~]|["\\]', lambda match: b"\\%02X" % match[0][0], data)
+    return f'"{escaped.decode()}"'
+
+
+def _find_caller() -> tuple[str, int, int] | None:
+    """Returns the file, line and column of the innermost code that is the user's."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("tweeze._"):
+        frame = frame.f_back
+    if frame is None:
+        return None
+    # Python has columns from 3.11, one for each two bytes of code.
+    positions: Iterable[Any] = getattr(frame.f_code, "co_positions", tuple)()
+    position = next(itertools.islice(positions, frame.f_lasti // 2, None), None)
+    column = position[2] if position else None
+    return frame.f_code.co_filename, frame.f_lineno, (column or 0) + 1
