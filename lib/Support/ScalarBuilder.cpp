@@ -22,8 +22,11 @@ static Value resize(ScalarBuilder &b, Value x, Type type) {
 }
 
 Value ScalarBuilder::convert(Int x, Type type) {
-  if (!x.value)
-    return arith::ConstantOp::create(*this, getIntegerAttr(type, x.literal));
+  if (!x.value) {
+    unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+    APInt bits = APInt(64, x.literal).sextOrTrunc(width);
+    return arith::ConstantOp::create(*this, getIntegerAttr(type, bits));
+  }
   return resize<arith::IndexCastOp, arith::ExtSIOp>(*this, x.value, type);
 }
 

@@ -1,8 +1,7 @@
 """How strings are stored, and how they enter and leave a kernel.
 
 Element i is `data[begins[i]:ends[i]]`. The spans have 32 bits if their source
-had, so most are half the size of those that compiled functions exchange. They
-are checked once, where they come in.
+had, so most are half the size of those that compiled functions exchange.
 
 A byte-wise substr at one position for all strings is only checked when it is
 called, and kept as a `cut`. The kernel that next reads the strings applies it,
@@ -34,9 +33,7 @@ class SpansKind(NamedTuple):
         parts = [builder.argument(span, self.is_strided) for _ in range(2)]
         parts.append(builder.argument(dynamic("ui8", 1)))
         type = dynamic(STRING, self.rank)
-        [strings] = builder.op(
-            "tweeze.from_spans {}, {}, {} out_of_bounds(zero)", parts, type
-        )
+        [strings] = builder.op("tweeze.from_spans {}, {}, {}", parts, type)
         if self.is_cut:
             cut = [builder.argument(dynamic("i64", 0)) for _ in range(2)]
             [strings] = builder.op(
