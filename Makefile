@@ -89,7 +89,7 @@ bench-python: python
 	@cp $< $@
 
 bench: python .venv-bench/bench-requirements.txt
-	$(PACKAGE):examples .venv-bench/bin/python benchmarks/compare.py $(ARGS) $(ONLY)
+	$(PACKAGE):examples .venv-bench/bin/python benchmarks/compare.py $(foreach name,$(ONLY),'$(name)') $(ARGS)
 
 lint: configure-python configure-gpu-kit
 	@utils/install-deps.sh lint

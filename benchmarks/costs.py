@@ -56,7 +56,7 @@ def measure_costs(name: str, scale: float) -> Costs:
     # On so small an input, compiling is all that takes time.
     small = _prepare(name, COMPILE_SCALE)
     start = time.perf_counter()
-    small.call()
+    _held = small.call()  # Once freed, its memory could serve the measured call.
     compile_seconds = time.perf_counter() - start
 
     idiom = _prepare(name, scale)

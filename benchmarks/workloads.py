@@ -124,4 +124,8 @@ WORKLOADS = {
     "fixed": Workload(fixed, 2.3),
     "per-row": Workload(per_row, 10),
     "utf8": Workload(utf8, 3),
+    "bag": Workload(bag, 1.1),
+    "warp": Workload(warp, 1.5),
+    "stamps": Workload(stamps, 6),
+    "ngram": Workload(ngram, 8),
 }

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+import pipelines
 import pyarrow as pa
 import tweeze as tw
-from problems import Gather, Problem, StringGather, Substr
+from problems import Bag, Gather, Ngram, Problem, Stamps, StringGather, Substr, Warp
 
 from libraries import Idiom, read_strings
 
@@ -32,3 +33,13 @@ def idioms(problem: Problem) -> Iterator[Idiom]:
                 lambda: pa.array(tw.substr(strings, pos, length, unit)),
                 read_strings,
             )
+        case Bag(table, ids):
+            yield Idiom("jit", lambda: pipelines.bag(table, ids))
+        case Warp(images, grid):
+            yield Idiom("jit", lambda: pipelines.warp(images, grid))
+        case Stamps(text):
+            strings = tw.Strings(text)
+            yield Idiom("jit", lambda: pipelines.stamps(strings))
+        case Ngram(words, keys, table):
+            strings, vocabulary = tw.Strings(words), tw.Vocabulary(keys)
+            yield Idiom("jit", lambda: pipelines.ngram(strings, vocabulary, table))
