@@ -95,10 +95,12 @@ def run(function, inputs):
         return None, (re.sub(r"^\S+:\d+:\d+: ", "", str(error)), error.position)
 
 
-@pytest.mark.parametrize("seed", range(NUM_CHAINS))
+@pytest.mark.parametrize(
+    ("device", "seed"),
+    [("cpu", seed) for seed in range(NUM_CHAINS)]
+    + [("cuda-sim", seed) for seed in range(0, NUM_CHAINS, 4)],
+)
 def test_chain(seed, device):
-    if device != "cpu" and seed % 4:
-        pytest.skip("a quarter of the chains run on a GPU")
     rng, vocabulary = random.Random(seed), tw.Vocabulary(VOCABULARY)
     steps, kind = [], "strings"
     for _ in range(rng.randint(2, 5)):
