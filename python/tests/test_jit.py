@@ -127,7 +127,7 @@ def test_a_failure_points_to_its_line(device):
     for ids, pos, line, error, message in [
         ([[0], [5]], 2, 1, tw.InvalidArgumentError, r"substr: pos 2 .* string \[1\]"),
         ([[0], [5]], 1, 2, tw.InvalidArgumentError, r"gather_nd: indices\[1\] = \[5\]"),
-        ([[0]], 1, 3, ValueError, r".*reshape: shape \[1\] cannot become \[2\]"),
+        ([[0]], 1, 3, ValueError, r"reshape: shape \[1\] cannot become \[2\]"),
     ]:
         where = rf"^{re.escape(__file__)}:{first + line}:\d+: "
         with pytest.raises(error, match=where + message):

@@ -79,6 +79,9 @@ def from_compiler(
     position: int,
     *details: tuple[int, ...],
 ) -> Exception:
+    if op == "require":
+        # The tracer's checks name the user's operation themselves.
+        message = f"{location}: {description}" if location else description
     if kind in _EXCEPTIONS:
         return _EXCEPTIONS[kind](message)
     error = InvalidArgumentError(message, position)
