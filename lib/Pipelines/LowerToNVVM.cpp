@@ -13,12 +13,14 @@
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "tweeze/Codegen/GPU/Passes.h"
+#include "tweeze/Codegen/Passes.h"
 #include "tweeze/Pipelines/Pipelines.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
 
 static void addLoweringOfKernels(OpPassManager &pm) {
+  pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertComplexToStandardPass());
