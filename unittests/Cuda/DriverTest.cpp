@@ -77,7 +77,8 @@ protected:
 
   std::string failToOpen(const char *path, int ordinal) {
     std::unique_ptr<Gpu> gpu;
-    return openNvidiaGpu(path, ordinal, gpu).value_or(Error{}).message;
+    MaybeError error = openNvidiaGpu(path, ordinal, gpu);
+    return error ? error->message : "";
   }
 
   void TearDown() override {

@@ -106,9 +106,8 @@ protected:
     KernelHandle kernel = nullptr;
     EXPECT_FALSE(gpu.getKernel(module, name, kernel));
     void *argument = &pointer;
-    return gpu.launch(kernel, grid, block, &argument, nullptr)
-        .value_or(Error{})
-        .message;
+    MaybeError error = gpu.launch(kernel, grid, block, &argument, nullptr);
+    return error ? error->message : "";
   }
 
   Gpu &gpu = getSimulator();

@@ -211,7 +211,7 @@ public:
   }
 
 private:
-  Simulator() {
+  Simulator() { // NOLINT(bugprone-random-generator-seed)
     properties.computeCapability = 90;
     // A small device, so that modest inputs already go round grid-stride loops.
     properties.numMultiprocessors = 1;
@@ -256,7 +256,7 @@ private:
   SimulatedMemory memory;
   SimulatorCounters counters;
   /// Seeded alike in every process, so that a fault reproduces.
-  std::mt19937_64 random; // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random;
 
   /// The launch in progress.
   ThreadRegisters registers;
