@@ -82,6 +82,9 @@ compile(llvm::Module &kernels, llvm::TargetMachine &machine, bool simulate) {
     llvm::WriteBitcodeToFile(kernels, os);
     return std::string(image);
   }
+  // Told the size of a block, ptxas spills registers to fit in more blocks.
+  for (llvm::Function &function : kernels)
+    function.removeFnAttr("nvvm.maxntid");
   llvm::legacy::PassManager passes;
   if (machine.addPassesToEmitFile(passes, os, nullptr,
                                   llvm::CodeGenFileType::AssemblyFile))
