@@ -12,7 +12,7 @@ import numpy as np
 from gpu_kit.library import Array, Library, Strings, TweezeError
 from gpu_kit.peers import Peer, find_peers
 from gpu_kit.timer import Timer
-from gpu_kit.workloads import WORKLOADS, Data, Workload
+from gpu_kit.workloads import WORKLOADS, Data, Inputs, Workload
 
 KIT = Path(__file__).resolve().parent
 WRONG = "WRONG"
@@ -26,6 +26,15 @@ def agree(actual: list[Array], expected: list[Array], tolerance: float) -> bool:
     )
 
 
+def read_program(name: str) -> str:
+    return (KIT / "programs" / f"{name}.mlir").read_text()
+
+
+def evaluate(library: Library, source: str, inputs: Inputs) -> list[Array]:
+    results = library.call(library.compile(source), [library.put(x) for x in inputs])
+    return [array for result in results for array in library.get(result)]
+
+
 def run_workload(
     workload: Workload,
     data: Data,
@@ -35,10 +44,11 @@ def run_workload(
     timer: Timer | None,
 ) -> list[str]:
     """Returns a row of the table. A result counts if it is that of the CPU."""
-    source = (KIT / "programs" / f"{workload.program}.mlir").read_text()
+    source = read_program(workload.program)
     inputs = workload.make_inputs(data)
-    results = cpu.call(cpu.compile(source), [cpu.put(x) for x in inputs])
-    expected = [array for result in results for array in cpu.get(result)]
+    if workload.setup:
+        inputs[:1] = evaluate(cpu, read_program(workload.setup), inputs[:1])
+    expected = evaluate(cpu, source, inputs)
 
     def judge(actual: list[Array], work: Callable[[], object]) -> str:
         if not agree(actual, expected, workload.tolerance):

@@ -55,11 +55,15 @@ ASCII = "abcdefghijklmnopqrstuvwxyz"
 MIXED = "abcdeéñüжщыя漢字語文😀"
 
 
+def as_strings(text: list[Array], shape: tuple[int, ...] = (-1,)) -> Strings[Array]:
+    offsets = text[0].astype(np.int64)
+    return Strings(offsets[:-1].reshape(shape), offsets[1:].reshape(shape), text[1])
+
+
 def vocab(data: Data) -> Inputs:
-    offsets, text = data.text(50_000, 2, 14, ASCII)
-    wide = offsets.astype(np.int64)
+    words = as_strings(data.text(50_000, 2, 14, ASCII))
     ids = data.integers(0, 50_000, data.scaled(32 * M)).astype(np.int64)
-    return [Strings(wide[:-1], wide[1:], text), ids[:, None]]
+    return [words, ids[:, None]]
 
 
 def same_cut(data: Data, count: int, alphabet: str) -> Inputs:
@@ -81,12 +85,27 @@ def warp(data: Data) -> Inputs:
     return [data.floats(*shape, 3), y, x]
 
 
+def stamps(data: Data) -> Inputs:
+    count = data.scaled(32 * M)
+    times = data.integers(0, 2**31 - 1, min(count, 50_000)).astype("datetime64[s]")
+    text = times.astype("S19").view(np.uint8)
+    return [19 * np.arange(count + 1, dtype=np.int32), np.resize(text, 19 * count)]
+
+
+def ngram(data: Data) -> Inputs:
+    keys = as_strings(data.text(13_520, 3, 3, ASCII))
+    words = as_strings(data.text(data.scaled(2 * M), 6, 18, ASCII), (-1, 1, 1))
+    return [keys, words, data.floats(13_521, 32)]
+
+
 @dataclass
 class Workload:
     program: str
     make_inputs: Callable[[Data], Inputs]
     # For results that are sums, which may be taken in any order.
     tolerance: float = 0
+    # A program that runs once on the CPU, and whose results replace the first input.
+    setup: str | None = None
 
 
 WORKLOADS = {
@@ -124,4 +143,6 @@ WORKLOADS = {
         tolerance=1e-4,
     ),
     "warp": Workload("warp", warp, tolerance=1e-3),
+    "stamps": Workload("stamps", stamps),
+    "ngram": Workload("ngram", ngram, tolerance=1e-4, setup="build-table"),
 }
