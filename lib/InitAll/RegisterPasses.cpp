@@ -3,6 +3,7 @@
 #include "tweeze/Codegen/GPU/Passes.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Conversion/Passes.h"
+#include "tweeze/Import/Passes.h"
 #include "tweeze/InitAll.h"
 #include "tweeze/Pipelines/Pipelines.h"
 #include "tweeze/Tiling/Passes.h"
@@ -16,6 +17,7 @@ void mlir::tweeze::registerPasses() {
     registerTweezeCodegenPasses();
     registerTweezeConversionPasses();
     registerTweezeGPUPasses();
+    registerTweezeImportPasses();
     registerTweezeTilingPasses();
     registerTweezeTransformsPasses();
     registerLowerToLLVMPipeline();

@@ -12,6 +12,7 @@
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
+#include "tweeze/Import/Passes.h"
 #include "tweeze/InitAll.h"
 #include "tweeze/Pipelines/Pipelines.h"
 #include "tweeze/Runtime/Cuda/Runtime.h"
@@ -161,6 +162,7 @@ Expected<Executable> Executable::compile(StringRef source,
   // functions.
   DialectRegistry registry;
   registerDialects(registry);
+  registerForeignDialectStubs(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
 
@@ -175,7 +177,8 @@ Expected<Executable> Executable::compile(StringRef source,
   auto loaded = std::make_shared<LoadedModule>();
   loaded->device = options.device;
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (module && succeeded(readEntryPoints(*module, *loaded)) &&
+  if (module && succeeded(importStrictly(*module)) &&
+      succeeded(readEntryPoints(*module, *loaded)) &&
       succeeded(lower(*module, *chip, *loaded))) {
     Error error = load(*module, *loaded);
     if (!error)

@@ -6,6 +6,7 @@ add_tweeze_library(TweezePipelines
   LINK_LIBS
   TweezeCodegen
   TweezeGPUCodegen
+  TweezeImport
   TweezeToLinalg
   TweezeTransforms
 )

@@ -17,6 +17,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 #include "tweeze/Codegen/Passes.h"
+#include "tweeze/Import/Passes.h"
 #include "tweeze/Transforms/Passes.h"
 
 using namespace mlir;
@@ -63,6 +64,7 @@ static void addBufferization(OpPassManager &pm) {
 }
 
 void tweeze::addLoweringToBuffers(OpPassManager &pm, Target target) {
+  pm.addPass(createImportPass({/*strict=*/true}));
   pm.addPass(createLowerAffinePass());
   pm.addPass(createLiftControlFlowToSCFPass());
   // Without the inliner's own canonicalization, which treats a bad slice of

@@ -1,7 +1,7 @@
 //===- EmitHostCode.cpp - LLVM IR, an object file or a shared library -----===//
 
+#include "Codegen/LLVM/Optimize.h"
 #include "Exports.h"
-#include "mlir/ExecutionEngine/OptUtils.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
@@ -15,6 +15,7 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace llvm;
 using namespace mlir::tweeze;
@@ -97,9 +98,7 @@ compile(ModuleOp module, const EmitOptions &options, bool asObject) {
   if (options.simulate)
     if (Error error = linkSimulatedKernels(*code))
       return error;
-  if (Error error = mlir::makeOptimizingTransformer(
-          /*optLevel=*/2, /*sizeLevel=*/0, &machine)(code.get()))
-    return error;
+  optimizeHostCode(*code, machine);
 
   SmallString<0> output;
   raw_svector_ostream os(output);

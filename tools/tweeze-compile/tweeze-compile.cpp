@@ -1,6 +1,7 @@
 //===- tweeze-compile.cpp - Compile ahead of time -------------------------===//
 
 #include "Emitters.h"
+#include "tweeze/Import/Passes.h"
 #include "tweeze/InitAll.h"
 #include "tweeze/Version.h"
 
@@ -111,11 +112,12 @@ static Error compile() {
 
   mlir::DialectRegistry registry;
   registerDialects(registry);
+  registerForeignDialectStubs(registry);
   mlir::MLIRContext context(registry);
   context.printOpOnDiagnostic(false);
   mlir::SourceMgrDiagnosticHandler handler(sources, &context);
   auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
-  if (!module)
+  if (!module || mlir::failed(importStrictly(*module)))
     return createStringError("'" + inputPath + "' is not a valid program");
 
   EmitOptions options{chip, cpu, prefix, simulate};

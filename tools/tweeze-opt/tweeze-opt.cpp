@@ -5,6 +5,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "tweeze/Import/Passes.h"
 #include "tweeze/InitAll.h"
 #include "tweeze/Version.h"
 #include "llvm/Support/CommandLine.h"
@@ -17,6 +18,7 @@ int main(int argc, char **argv) {
   mlir::registerAllExtensions(registry);
   mlir::registerAllPasses();
   mlir::tweeze::registerDialects(registry);
+  mlir::tweeze::registerForeignDialectStubs(registry);
   mlir::tweeze::registerPasses();
 
   llvm::cl::AddExtraVersionPrinter([](llvm::raw_ostream &os) {
@@ -25,6 +27,8 @@ int main(int argc, char **argv) {
   return mlir::asMainReturnCode(mlir::MlirOptMain(
       argc, argv,
       "Tweeze's optimizer driver\n\n"
+      "  --tweeze-import             takes TensorFlow's, TFLite's and ONNX's "
+      "ops\n"
       "  --convert-tweeze-to-linalg  leaves upstream dialects only\n"
       "  --tweeze-lower-to-llvm      the whole CPU pipeline\n\n"
       "Passes named tweeze-internal-* are private and may change.\n",

@@ -1,0 +1,3 @@
+tweeze_tablegen(TweezeImportPassesIncGen Passes.td
+  Passes.h.inc "-gen-pass-decls -name TweezeImport"
+)

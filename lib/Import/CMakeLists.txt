@@ -1,0 +1,12 @@
+add_tweeze_library(TweezeImport
+  ArithmeticImports.cpp
+  CoreImports.cpp
+  DialectStubs.cpp
+  Import.cpp
+  OpImport.cpp
+  ShapeImports.cpp
+
+  LINK_LIBS
+  TweezeDialect
+  TweezeSupport
+)

@@ -1,0 +1,334 @@
+//===- ShapeImports.cpp - TensorFlow's ops that move elements -------------===//
+
+#include "Dialect/IR/Shapes.h"
+#include "Import/OpImport.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+static int64_t getRank(Value tensor) {
+  return static_cast<int64_t>(getShape(tensor).size());
+}
+
+static Value importIdentity(OpImport &b) { return b.operands[0]; }
+
+static Value importShape(OpImport &b) {
+  Type type = b.getResultType().getElementType();
+  if (!type.isSignlessInteger())
+    return b.decline("its result does not hold integers");
+  Values extents = llvm::map_to_vector(
+      b.getExtents(b.operands[0]), [&](Value x) { return b.convert(x, type); });
+  return tensor::FromElementsOp::create(
+      b, RankedTensorType::get(getRank(b.operands[0]), type), extents);
+}
+
+/// Returns the extents that a tensor holds.
+static std::optional<Values> readShape(OpImport &b, Value shape) {
+  if (auto known = OpImport::getIntegers(shape))
+    return llvm::map_to_vector(*known, [&](int64_t x) { return b.index(x); });
+  auto type = cast<RankedTensorType>(shape.getType());
+  if (type.getRank() != 1 || !type.hasStaticShape() ||
+      !type.getElementType().isSignlessInteger()) {
+    b.decline("the rank of its result is not static");
+    return std::nullopt;
+  }
+  return llvm::map_to_vector(llvm::seq(type.getDimSize(0)), [&](int64_t i) {
+    return b.index(b.read(shape, b.index(i)));
+  });
+}
+
+static Value importReshape(OpImport &b) {
+  std::optional<Values> wanted = readShape(b, b.operands[1]);
+  if (!wanted)
+    return nullptr;
+  Values old = b.getExtents(b.operands[0]);
+  Value size = b.i64(b.product(old));
+
+  // One extent may be -1, and then takes what the others leave.
+  Value known = b.i64(1);
+  Value numOpen = b.i64(0);
+  Values fits;
+  for (Value extent : *wanted) {
+    Value isOpen = b.eq(extent, -1);
+    known = b.mulSaturating(known, b.select(isOpen, 1, b.i64(extent)));
+    numOpen = b.add(numOpen, b.convertUnsigned(isOpen, b.getI64Type()));
+    fits.push_back(b.le(-1, extent));
+  }
+  Value rest = b.divUnsigned(size, b.max(known, 1));
+  fits.push_back(b.le(numOpen, 1));
+  fits.push_back(
+      b.eq(size, b.select(b.eq(numOpen, 0), known, b.mul(known, rest))));
+  b.requireShape(b.all(fits), "shape [{bound}] cannot become [{values}]",
+                 *wanted, old);
+
+  Values extents = llvm::map_to_vector(*wanted, [&](Value extent) {
+    return b.select(b.eq(extent, -1), b.index(rest), extent);
+  });
+  return b.reshape(b.operands[0], OpImport::getDomain(extents));
+}
+
+static Value insertUnitDimension(OpImport &b, Value tensor, int64_t axis) {
+  Values extents = b.getExtents(tensor);
+  extents.insert(extents.begin() + axis, b.index(1));
+  return b.rearrange(tensor, OpImport::getDomain(extents),
+                     [&](ArrayRef<Value> at) {
+                       Values from(at);
+                       from.erase(from.begin() + axis);
+                       return from;
+                     });
+}
+
+static Value importExpandDims(OpImport &b) {
+  auto axis = OpImport::getAxis(b.operands[1], getRank(b.operands[0]) + 1);
+  if (!axis)
+    return b.decline("its axis is not a constant within the rank");
+  return insertUnitDimension(b, b.operands[0], *axis);
+}
+
+static Value importSqueeze(OpImport &b) {
+  ArrayRef<int64_t> shape = getShape(b.operands[0]);
+  auto listed = dyn_cast_if_present<ArrayAttr>(b.getAttr("squeeze_dims"));
+  SmallVector<bool> isDropped(shape.size());
+  if (!listed || listed.empty()) {
+    if (ShapedType::isDynamicShape(shape))
+      return b.decline("the rank of its result is not static");
+    llvm::transform(shape, isDropped.begin(), [](int64_t x) { return x == 1; });
+  } else {
+    for (Attribute dim : listed) {
+      std::optional<int64_t> axis = getConstantIntValue(dim);
+      if (!axis || !(axis = OpImport::getAxis(*axis, getRank(b.operands[0]))))
+        return b.decline("an axis is outside the rank");
+      isDropped[*axis] = true;
+    }
+  }
+
+  Values old = b.getExtents(b.operands[0]);
+  Values kept;
+  for (auto [extent, drop] : llvm::zip_equal(old, isDropped)) {
+    if (drop)
+      b.requireShape(b.eq(extent, 1),
+                     "cannot drop an extent of {values} from shape [{bound}]",
+                     extent, old);
+    else
+      kept.push_back(extent);
+  }
+  return b.reshape(b.operands[0], OpImport::getDomain(kept));
+}
+
+/// Returns the element at `at` of `pieces`, which lie side by side from
+/// `starts`.
+static Value readPieces(OpImport &b, ArrayRef<Value> pieces,
+                        ArrayRef<Value> starts, int64_t axis,
+                        ArrayRef<Value> at) {
+  if (pieces.size() == 1) {
+    Values from(at);
+    from[axis] = b.sub(at[axis], starts.front());
+    return b.read(pieces.front(), from);
+  }
+  size_t half = pieces.size() / 2;
+  return b.ifElse(
+      b.lt(at[axis], starts[half]),
+      [&] {
+        return Values{readPieces(b, pieces.take_front(half), starts, axis, at)};
+      },
+      [&] {
+        return Values{readPieces(b, pieces.drop_front(half),
+                                 starts.drop_front(half), axis, at)};
+      })[0];
+}
+
+static Value concatNumbers(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
+  Values extents = b.getExtents(pieces.front());
+  Values starts;
+  Value total = b.index(0);
+  for (Value piece : pieces) {
+    starts.push_back(total);
+    total = b.add(total, b.getExtents(piece)[axis]);
+  }
+  extents[axis] = total;
+  return b.map(OpImport::getDomain(extents),
+               getElementTypeOrSelf(pieces.front()), [&](ArrayRef<Value> at) {
+                 return Values{readPieces(b, pieces, starts, axis, at)};
+               })[0];
+}
+
+/// Copies the strings, since a tensor has only one buffer of bytes.
+static Value concatStrings(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
+  Values begins, ends, bytes;
+  Value numBytes = b.i64(0);
+  for (Value piece : pieces) {
+    OpImport::Domain domain = b.getDomain(piece);
+    auto packed = PackOp::create(
+        b, RankedTensorType::get(ShapedType::kDynamic, b.getI64Type()),
+        RankedTensorType::get(ShapedType::kDynamic, b.getI8Type()), piece);
+    Values spans = b.map(
+        domain, {b.getI64Type(), b.getI64Type()}, [&](ArrayRef<Value> at) {
+          Value i = b.linearize(at, domain.extents);
+          return Values{
+              b.add(numBytes, b.read(packed.getOffsets(), i)),
+              b.add(numBytes, b.read(packed.getOffsets(), b.add(i, 1)))};
+        });
+    begins.push_back(spans[0]);
+    ends.push_back(spans[1]);
+    bytes.push_back(packed.getBytes());
+    numBytes = b.add(numBytes, b.getExtents(packed.getBytes()).front());
+  }
+  Values parts = {concatNumbers(b, begins, axis), concatNumbers(b, ends, axis),
+                  concatNumbers(b, bytes, 0)};
+  return FromSpansOp::create(b, parts[0], parts[1], parts[2]);
+}
+
+static Value concat(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
+  Value first = pieces.front();
+  Values expected = b.getExtents(first);
+  for (Value piece : pieces.drop_front()) {
+    if (getRank(piece) != getRank(first) ||
+        getElementTypeOrSelf(piece) != getElementTypeOrSelf(first))
+      return b.decline("its operands differ in rank or element type");
+    Values extents = b.getExtents(piece);
+    Values fits;
+    for (int64_t dim : llvm::seq(getRank(first)))
+      if (dim != axis)
+        fits.push_back(b.eq(extents[dim], expected[dim]));
+    b.requireShape(b.all(fits),
+                   "shape [{values}] does not fit beside [{bound}]", extents,
+                   expected);
+  }
+  if (pieces.size() == 1)
+    return first;
+  return isStringTensor(first.getType()) ? concatStrings(b, pieces, axis)
+                                         : concatNumbers(b, pieces, axis);
+}
+
+static Value importConcat(OpImport &b) {
+  auto axis = OpImport::getAxis(b.operands.back(), getRank(b.operands[0]));
+  if (!axis || b.operands.size() < 2)
+    return b.decline("its axis is not a constant within the rank");
+  return concat(b, ArrayRef(b.operands).drop_back(), *axis);
+}
+
+static Value importPack(OpImport &b) {
+  int64_t rank = getRank(b.operands[0]);
+  auto axis = OpImport::getAxis(b.getInteger("axis"), rank + 1);
+  if (!axis ||
+      llvm::any_of(b.operands, [&](Value x) { return getRank(x) != rank; }))
+    return b.decline("its axis and the ranks of its operands do not agree");
+  Values pieces = llvm::map_to_vector(
+      b.operands, [&](Value x) { return insertUnitDimension(b, x, *axis); });
+  return concat(b, pieces, *axis);
+}
+
+static Value importFill(OpImport &b) {
+  std::optional<Values> extents = readShape(b, b.operands[0]);
+  if (!extents)
+    return nullptr;
+  if (getRank(b.operands[1]) != 0)
+    return b.decline("its value is not a scalar");
+  b.requireShape(
+      b.all(llvm::map_to_vector(*extents, [&](Value x) { return b.le(0, x); })),
+      "shape [{values}] has a negative extent", *extents, {});
+  return b.rearrange(b.operands[1], OpImport::getDomain(*extents),
+                     [](ArrayRef<Value>) { return Values(); });
+}
+
+namespace {
+/// The elements `first + i * step` of one dimension.
+struct Stride {
+  Value first;
+  int64_t step;
+  /// The dimension of the result that gives `i`, if there is one.
+  std::optional<size_t> resultDim;
+};
+} // namespace
+
+/// Applies Python's rules to `begin:end:step`. A null bound is an open one.
+/// Returns the first element and the count.
+static std::pair<Value, Value> resolveRange(OpImport &b, Value begin, Value end,
+                                            int64_t step, Value extent) {
+  Value low = b.index(step > 0 ? 0 : -1);
+  Value high = b.add(extent, low);
+  auto resolve = [&](Value x, Value open) {
+    return x ? b.clamp(b.select(b.lt(x, 0), b.add(x, extent), x), low, high)
+             : open;
+  };
+  Value first = resolve(begin, step > 0 ? low : high);
+  Value last = resolve(end, step > 0 ? high : low);
+  Value distance = step > 0 ? b.sub(last, first) : b.sub(first, last);
+  return {first, b.ceilDiv(b.max(distance, 0),
+                           step > 0 ? b.index(step) : b.sub(0, b.index(step)))};
+}
+
+static Value importStridedSlice(OpImport &b) {
+  std::optional<Values> begins = readShape(b, b.operands[1]);
+  std::optional<Values> ends = readShape(b, b.operands[2]);
+  auto steps = OpImport::getIntegers(b.operands[3]);
+  if (!begins || !ends || !steps || begins->size() != steps->size() ||
+      ends->size() != steps->size() || steps->size() > 64 ||
+      llvm::is_contained(*steps, 0))
+    return b.decline("its strides are not one nonzero constant for each bound");
+  auto has = [&](StringRef mask, size_t i) {
+    return (static_cast<uint64_t>(b.getInteger(mask)) >> i & 1) != 0;
+  };
+  Values old = b.getExtents(b.operands[0]);
+  size_t numNamed = llvm::count_if(llvm::seq(steps->size()), [&](size_t i) {
+    return !has("ellipsis_mask", i) && !has("new_axis_mask", i);
+  });
+  if (numNamed > old.size() ||
+      llvm::popcount<uint64_t>(b.getInteger("ellipsis_mask")) > 1)
+    return b.decline("it names more dimensions than there are");
+
+  SmallVector<Stride> strides;
+  Values extents;
+  auto keepWhole = [&](size_t count) {
+    for (; count > 0; --count) {
+      extents.push_back(old[strides.size()]);
+      strides.push_back({b.index(0), 1, extents.size() - 1});
+    }
+  };
+  for (auto [i, begin, end, step] : llvm::enumerate(*begins, *ends, *steps)) {
+    if (has("ellipsis_mask", i)) {
+      keepWhole(old.size() - numNamed);
+    } else if (has("new_axis_mask", i)) {
+      extents.push_back(b.index(1));
+    } else if (has("shrink_axis_mask", i)) {
+      Value extent = old[strides.size()];
+      Value at = b.select(b.lt(begin, 0), b.add(begin, extent), begin);
+      b.requireShape(b.ltUnsigned(at, extent),
+                     "index {values} is outside extent {bound}", begin, extent);
+      strides.push_back({at, 0, std::nullopt});
+    } else {
+      auto [first, count] = resolveRange(
+          b, has("begin_mask", i) ? Value() : begin,
+          has("end_mask", i) ? Value() : end, step, old[strides.size()]);
+      strides.push_back({first, step, extents.size()});
+      extents.push_back(count);
+    }
+  }
+  keepWhole(old.size() - strides.size());
+
+  return b.rearrange(
+      b.operands[0], OpImport::getDomain(extents), [&](ArrayRef<Value> at) {
+        return llvm::map_to_vector(strides, [&](const Stride &stride) {
+          return stride.resultDim
+                     ? b.add(stride.first,
+                             b.mul(at[*stride.resultDim], stride.step))
+                     : stride.first;
+        });
+      });
+}
+
+void tweeze::addShapeImports(Importers &importers) {
+  importers["tf.ConcatV2"] = {Importer::kOneOrMore, importConcat};
+  importers["tf.ExpandDims"] = {2, importExpandDims};
+  importers["tf.Fill"] = {2, importFill};
+  importers["tf.Identity"] = {1, importIdentity};
+  importers["tf.Pack"] = {Importer::kOneOrMore, importPack};
+  importers["tf.Reshape"] = {2, importReshape};
+  importers["tf.Shape"] = {1, importShape};
+  importers["tf.Squeeze"] = {1, importSqueeze};
+  importers["tf.StopGradient"] = {1, importIdentity};
+  importers["tf.StridedSlice"] = {4, importStridedSlice};
+}

@@ -1,0 +1,61 @@
+// RUN: tweeze-opt %s --split-input-file --tweeze-import | FileCheck %s
+// RUN: tweeze-opt %s --split-input-file --tweeze-import=strict --verify-diagnostics
+// RUN: tweeze-opt %s --split-input-file --tweeze-lower-to-llvm --verify-diagnostics
+
+// CHECK-LABEL: func.func @unknown(%{{.*}}: tensor<2x!tweeze.string>)
+// CHECK:         %[[CAST:.*]] = builtin.unrealized_conversion_cast
+// CHECK:         %[[LOWER:.*]] = "tf.StringLower"(%[[CAST]]) : (tensor<2x!tf_type.string>)
+// CHECK:         %[[BACK:.*]] = builtin.unrealized_conversion_cast %[[LOWER]]
+// CHECK:         tweeze.length %[[BACK]]
+func.func @unknown(%s: tensor<2x!tf_type.string>) -> tensor<2xi32> {
+  // expected-error @below {{'tf.StringLower' op cannot be imported: Tweeze has no counterpart to it}}
+  %lower = "tf.StringLower"(%s) : (tensor<2x!tf_type.string>) -> tensor<2x!tf_type.string>
+  %n = "tf.StringLength"(%lower) : (tensor<2x!tf_type.string>) -> tensor<2xi32>
+  return %n : tensor<2xi32>
+}
+
+// -----
+
+// CHECK-LABEL: func.func private @branch(%{{.*}}: tensor<!tf_type.string>)
+func.func private @branch(%s: tensor<!tf_type.string>) {
+  return
+}
+func.func @names_a_function(%c: tensor<i1>, %s: tensor<!tf_type.string>) {
+  // expected-error @below {{'tf.If' op cannot be imported}}
+  "tf.If"(%c, %s) <{then_branch = @branch, else_branch = @branch}> : (tensor<i1>, tensor<!tf_type.string>) -> ()
+  return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @malformed
+// CHECK-NEXT:    "tf.GatherNd"
+// CHECK-NEXT:    "tf.GatherNd"
+// CHECK-NEXT:    "tf.GatherNd"
+// CHECK-NEXT:    "tf.GatherNd"
+// CHECK-NEXT:    "onnx.GatherND"
+// CHECK-NEXT:    "tf.Substr"
+// CHECK-NEXT:    return
+func.func @malformed(%p: tensor<3xf32>, %i: tensor<2xi32>, %j: tensor<1xi32>, %u: tensor<*xi32>) {
+  // expected-error @below {{cannot be imported: 'tweeze.gather_nd' op the last extent of indices is 2}}
+  %0 = "tf.GatherNd"(%p, %i) : (tensor<3xf32>, tensor<2xi32>) -> tensor<f32>
+  %1 = "tf.GatherNd"(%p, %u) : (tensor<3xf32>, tensor<*xi32>) -> tensor<f32>
+  %2 = "tf.GatherNd"(%p) : (tensor<3xf32>) -> tensor<f32>
+  %3 = "tf.GatherNd"(%p, %j) {bad_indices_policy = "WARN"} : (tensor<3xf32>, tensor<1xi32>) -> tensor<f32>
+  %4 = "onnx.GatherND"(%p, %j) {batch_dims = -1 : si64} : (tensor<3xf32>, tensor<1xi32>) -> tensor<*xf32>
+  %5 = "tf.Substr"(%p, %j, %j) : (tensor<3xf32>, tensor<1xi32>, tensor<1xi32>) -> tensor<3xf32>
+  return
+}
+
+// -----
+
+// CHECK-LABEL: func.func @dynamic_batch
+// CHECK:         "tf.Tile"
+func.func @dynamic_batch(%p: tensor<?x3xf32>, %i: tensor<?x1xi32>, %n: tensor<2xi32>) {
+  %axis = "tf.Const"() <{value = dense<-1> : tensor<i32>}> : () -> tensor<i32>
+  %grid = "tf.Tile"(%i, %n) : (tensor<?x1xi32>, tensor<2xi32>) -> tensor<?x?xi32>
+  %tuples = "tf.ConcatV2"(%grid, %i, %axis) : (tensor<?x?xi32>, tensor<?x1xi32>, tensor<i32>) -> tensor<?x?xi32>
+  // expected-error @below {{tf.gather_nd with batch_dims on dynamic shapes; give the function static shapes}}
+  %0 = "tf.GatherNd"(%p, %tuples) : (tensor<?x3xf32>, tensor<?x?xi32>) -> tensor<*xf32>
+  return
+}
