@@ -72,6 +72,7 @@ test-install: python
 	$(PACKAGE) $(VENV)/pytest -q python/tests/install
 
 test-interop: python
+	cmake --build build --target tweeze-opt
 	@test -e .venv-interop || $(PYTHON) -m venv .venv-interop
 	.venv-interop/bin/pip install --quiet --disable-pip-version-check \
 	  --requirement python/tests/interop/requirements.txt

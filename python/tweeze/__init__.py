@@ -11,6 +11,7 @@ from tweeze._scatter import scatter_nd
 from tweeze._string_functions import decode_raw, equal, length, lookup, to_number
 from tweeze._strings import Strings
 from tweeze._substr import substr
+from tweeze._tensorflow import from_tensorflow
 from tweeze._vocabulary import Vocabulary
 
 __version__: str = _core.version
@@ -31,6 +32,7 @@ __all__ = [
     "decode_raw",
     "equal",
     "floor",
+    "from_tensorflow",
     "gather_nd",
     "jit",
     "length",
