@@ -10,6 +10,7 @@ add_tweeze_library(TweezeCodegen
   LLVM/ConnectRuntime.cpp
   LLVM/EntryPoints.cpp
   LLVM/HostToLLVM.cpp
+  LLVM/NarrowFloats.cpp
   LLVM/Optimize.cpp
 
   LINK_LIBS

@@ -6,6 +6,7 @@
 #include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "JIT/ReadSignature.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/Parser/Parser.h"
@@ -19,6 +20,7 @@
 #include "tweeze/Runtime/Cuda/Simulator.h"
 #include "tweeze/Runtime/Runtime.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 
@@ -33,6 +35,31 @@ using tweeze::detail::LoadedModule;
 
 /// Keeps users' function names apart from those of the C library.
 static constexpr StringLiteral kEntryPrefix = "tweeze.entry.";
+
+/// MLIR's parser recurses on brackets, and would overflow the stack.
+static constexpr int64_t kMaxBracketDepth = 512;
+
+static bool nestsTooDeeply(StringRef source) {
+  if (isBytecode(llvm::MemoryBufferRef(source, "")))
+    return false;
+  int64_t depth = 0;
+  for (size_t i = 0; i < source.size() && depth <= kMaxBracketDepth; ++i) {
+    StringRef rest = source.drop_front(i);
+    if (rest.starts_with("//")) {
+      i = std::min(source.find('\n', i), source.size());
+    } else if (rest.front() == '"') {
+      for (++i; i < source.size() && source[i] != '"'; ++i)
+        i += source[i] == '\\';
+    } else if (rest.starts_with("->") || rest.starts_with("<=")) {
+      ++i;
+    } else if (StringRef("([{<").contains(rest.front())) {
+      ++depth;
+    } else if (StringRef(")]}>").contains(rest.front())) {
+      depth = std::max<int64_t>(depth - 1, 0);
+    }
+  }
+  return depth > kMaxBracketDepth;
+}
 
 static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
   for (auto function : module.getOps<func::FuncOp>()) {
@@ -86,6 +113,10 @@ static Expected<std::unique_ptr<llvm::TargetMachine>> createHostMachine() {
   std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
+    // LLVM calls these for what a CPU lacks, such as rounding to f16. In a
+    // plugin or a Python module, they are loaded but hidden from the JIT.
+    for (const char *library : {"libgcc_s.so.1", "libm.so.6"})
+      llvm::sys::DynamicLibrary::LoadLibraryPermanently(library);
   });
   auto builder = llvm::orc::JITTargetMachineBuilder::detectHost();
   if (!builder)
@@ -153,6 +184,10 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
 
 Expected<Executable> Executable::compile(StringRef source,
                                          const CompileOptions &options) {
+  if (nestsTooDeeply(source))
+    return llvm::make_error<CompileError>(
+        options.sourceName + ": error: brackets nest deeper than the " +
+        std::to_string(kMaxBracketDepth) + " levels that Tweeze reads");
   Expected<std::string> chip =
       options.device == Device::Cpu ? "" : detail::findChip(options.device);
   if (!chip)

@@ -1,6 +1,7 @@
 //===- ConnectRuntime.cpp - Threads, interruption and entry points --------===//
 
 #include "Codegen/LLVM/EntryPoints.h"
+#include "Codegen/LLVM/NarrowFloats.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tweeze/Codegen/Passes.h"
@@ -132,7 +133,9 @@ struct ConnectRuntimePass
                     failed(returnIfInterrupted(call)))
         return failure();
     }
-    return addEntryPoints(module, entryPrefix);
+    if (failed(addEntryPoints(module, entryPrefix)))
+      return failure();
+    return defineBFloatRounding(module);
   }
 
   void runOnOperation() override {
