@@ -45,6 +45,8 @@ tweeze::verifyStringUses(ModuleOp module,
   WalkResult result = module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isLoweredByHost && isLoweredByHost(op))
       return WalkResult::advance();
+    if (isa<FailIfOp, GuardOp>(op))
+      return WalkResult(op->emitOpError("is private to the lowering"));
     SmallVector<Type> types(op->getOperandTypes());
     llvm::append_range(types, op->getResultTypes());
     if (auto function = dyn_cast<FunctionOpInterface>(op)) {

@@ -356,8 +356,31 @@ void StatusThreader::appendStatusToSignature(func::FuncOp function) {
   (void)function.insertResult(function.getNumResults(), type, attrs);
 }
 
+/// Returns a function that an earlier conversion has given a status, or null.
+static func::FuncOp findConvertedFunction(ModuleOp module) {
+  func::FuncOp found;
+  module.walk([&](func::FuncOp function) {
+    unsigned count = function.getNumResults();
+    if (count != 0 &&
+        function.getResultAttr(count - 1, TweezeDialect::kStatusAttrName))
+      found = function;
+  });
+  return found;
+}
+
 LogicalResult StatusThreader::run() {
   findFailingFunctions();
+  if (func::FuncOp converted = findConvertedFunction(module)) {
+    if (!failingFunctions.empty())
+      return converted.emitOpError(
+          "already returns a status, but the module has more ops that can "
+          "fail; convert a module as a whole");
+    // To a pipeline, that status is a result like any other.
+    if (isa<TensorType>(type)) {
+      module.walk([](GuardOp guard) { guard.erase(); });
+      return success();
+    }
+  }
   if (failed(verifyCanStop()))
     return failure();
 

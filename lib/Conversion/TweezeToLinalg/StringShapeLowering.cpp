@@ -36,6 +36,19 @@ static Value hasSize(OpLowering &b, ArrayRef<Value> extents, Value size) {
   return b.all({areNonNegative(b, extents), b.eq(product, size)});
 }
 
+/// Fails if some of `extents` have a product that overflows. No allocation
+/// notices that if the tensor is empty or is fused away.
+static void requireCountable(OpLowering &b, ArrayRef<Value> extents) {
+  if (extents.size() < 2)
+    return;
+  Value product = b.i64(1);
+  for (Value extent : extents)
+    product = b.mulSaturating(product, b.max(extent, 1));
+  b.require(b.le(0, product), FailureKind::OutOfMemory,
+            "the size of shape [{values}] overflows 64 bits",
+            {Values(extents), {}});
+}
+
 /// Applies `op` itself to the spans of its first operand.
 static Replacements applyToSpans(OpLowering &b, Operation *op,
                                  ArrayRef<ValueRange> operands) {
@@ -87,6 +100,7 @@ static Replacements lowerEmpty(OpLowering &b, tensor::EmptyOp op,
   Values extents = getMixed(b, shape, operands.getDynamicSizes());
   b.require(areNonNegative(b, extents), FailureKind::InvalidShape,
             "the shape [{values}] has a negative extent", {extents, {}});
+  requireCountable(b, extents);
   return {Strings::splat(b, {extents, llvm::to_vector(shape)}, "").getParts()};
 }
 
@@ -104,8 +118,17 @@ static Replacements lowerReshape(OpLowering &b, tensor::ReshapeOp op,
   b.require(hasSize(b, extents, b.product(old)), FailureKind::InvalidShape,
             kBadReshape, {extents, old});
   TensorBuilder::Domain domain = b.requireResultShape(op.getResult(), extents);
-  return {source.rearrange([&](Value x) { return b.reshape(x, domain); })
-              .getParts()};
+  auto reshape = [&](Value spans) -> Value {
+    if (llvm::count_if(domain.shape, ShapedType::isDynamic) < 2)
+      return b.reshape(spans, domain);
+    // Upstream's expand-strided-metadata crashes on an expansion into several
+    // dynamic extents.
+    Value flat = b.flatten(spans);
+    return b.map(domain, b.getI64Type(), [&](ArrayRef<Value> at) {
+      return Values{b.read(flat, b.linearize(at, domain.extents))};
+    })[0];
+  };
+  return {source.rearrange(reshape).getParts()};
 }
 
 static Replacements lowerExpandShape(OpLowering &b, tensor::ExpandShapeOp op,
@@ -126,6 +149,8 @@ static Replacements lowerExpandShape(OpLowering &b, tensor::ExpandShapeOp op,
 static Replacements
 lowerCollapseShape(OpLowering &b, tensor::CollapseShapeOp op,
                    Operands<tensor::CollapseShapeOp> operands) {
+  requireCountable(b,
+                   b.getExtents(Strings::fromParts(operands.getSrc()).begins));
   return applyToSpans(b, op, operands.getOperands());
 }
 

@@ -46,3 +46,21 @@ func.func @address() {
   %0 = func.constant @address : () -> ()
   return
 }
+
+// -----
+
+// expected-error @+1 {{already returns a status, but the module has more ops that can fail}}
+func.func private @converted() -> (tensor<3xi64> {tweeze.status})
+
+func.func @new(%table: tensor<?xi32>, %id: tensor<1xi32>) {
+  %0 = tweeze.gather_nd %table[%id] : (tensor<?xi32>, tensor<1xi32>) -> tensor<i32>
+  return
+}
+
+// -----
+
+func.func @internal() {
+  // expected-error @+1 {{'tweeze.internal.guard' op is private to the lowering}}
+  tweeze.internal.guard
+  return
+}
