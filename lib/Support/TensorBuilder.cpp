@@ -28,9 +28,16 @@ static SmallVector<ReassociationIndices> groupAll(int64_t rank) {
 }
 
 Values TensorBuilder::getExtents(Value tensor) {
+  // Otherwise each extent would later be traced back along a whole chain of
+  // kernels, one step at a time.
+  if (auto kernel = tensor.getDefiningOp<linalg::GenericOp>())
+    tensor = kernel.getOutputs()[cast<OpResult>(tensor).getResultNumber()];
+  auto empty = tensor.getDefiningOp<tensor::EmptyOp>();
   Values extents;
   for (int64_t dim : llvm::seq(::getType(tensor).getRank()))
-    extents.push_back(createOrFold<tensor::DimOp>(tensor, dim));
+    extents.push_back(empty && empty.getType().isDynamicDim(dim)
+                          ? empty.getDynamicSize(dim)
+                          : createOrFold<tensor::DimOp>(tensor, dim));
   return extents;
 }
 

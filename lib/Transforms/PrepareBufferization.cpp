@@ -3,8 +3,10 @@
 #include "Support/TensorBuilder.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -54,17 +56,39 @@ static LogicalResult makePrivate(func::FuncOp function, SymbolTable &symbols) {
 
 /// Bufferization would spell a splat out in the compiled code.
 static void expandSplatAtRunTime(arith::ConstantOp constant) {
-  constexpr int64_t kMaxStoredElements = 4096;
+  constexpr uint64_t kMaxStoredElements = 4096;
   auto splat = dyn_cast<SplatElementsAttr>(constant.getValue());
-  if (!splat || !isa<TensorType>(splat.getType()) ||
-      !splat.getElementType().isIntOrIndexOrFloat() ||
-      (0 <= splat.getNumElements() &&
-       splat.getNumElements() <= kMaxStoredElements))
+  if (!splat || !isa<TensorType>(splat.getType()))
+    return;
+  uint64_t count = 1;
+  for (int64_t extent : splat.getType().getShape())
+    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
+  if (count <= kMaxStoredElements)
+    return;
+
+  TensorBuilder b(constant);
+  Type type = splat.getElementType();
+  Value element;
+  if (type.isIntOrIndexOrFloat())
+    element = arith::ConstantOp::create(
+        b, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
+  else if (isa<ComplexType>(type))
+    element = complex::ConstantOp::create(
+        b, type, cast<ArrayAttr>(splat.getSplatValue<Attribute>()));
+  else
+    return;
+  constant.replaceAllUsesWith(b.fill(b.getDomain(constant), element));
+  constant.erase();
+}
+
+/// LLVM would spell out each of the rows, though they are empty.
+static void dropEmptyConstant(arith::ConstantOp constant) {
+  auto type = dyn_cast<RankedTensorType>(constant.getType());
+  if (!type || !llvm::is_contained(type.getShape(), 0))
     return;
   TensorBuilder b(constant);
-  Value element = arith::ConstantOp::create(
-      b, cast<TypedAttr>(splat.getSplatValue<Attribute>()));
-  constant.replaceAllUsesWith(b.fill(b.getDomain(constant), element));
+  constant.replaceAllUsesWith(
+      tensor::EmptyOp::create(b, type, ValueRange()).getResult());
   constant.erase();
 }
 
@@ -75,6 +99,36 @@ static void splitUses(tensor::EmptyOp empty) {
     if (!empty->hasOneUse() &&
         !isa<tensor::ParallelInsertSliceOp>(use.getOwner()))
       use.set(OpBuilder(use.getOwner()).clone(*empty)->getResult(0));
+}
+
+/// A subview does not record which of several unit extents it drops. Upstream
+/// guesses from the strides, and crashes if it cannot. So a slice that keeps
+/// some gets its full rank, and a collapse drops the others.
+static void separateRankReduction(tensor::ExtractSliceOp slice) {
+  llvm::SmallBitVector dropped = slice.getDroppedDims();
+  if (dropped.none() || !llvm::is_contained(slice.getType().getShape(), 1))
+    return;
+  SmallVector<ReassociationIndices> groups(slice.getType().getRank());
+  size_t numKept = 0;
+  for (int64_t dim : llvm::seq(slice.getSourceType().getRank())) {
+    groups[std::min(numKept, groups.size() - 1)].push_back(dim);
+    numKept += dropped[dim] ? 0 : 1;
+  }
+  TensorBuilder b(slice);
+  Value whole = tensor::ExtractSliceOp::create(
+      b, slice.getType().clone(slice.getStaticSizes()), slice.getSource(),
+      slice.getMixedOffsets(), slice.getMixedSizes(), slice.getMixedStrides());
+  slice.replaceAllUsesWith(
+      tensor::CollapseShapeOp::create(b, slice.getType(), whole, groups)
+          .getResult());
+  slice.erase();
+}
+
+/// Deallocation frees every buffer that a function allocates, and refuses a
+/// function that frees one itself.
+static void dropDeallocation(memref::DeallocOp dealloc) {
+  if (dealloc.getMemref().getDefiningOp<memref::AllocOp>())
+    dealloc.erase();
 }
 
 /// Returns the values that control flow may pass on as `value`.
@@ -201,7 +255,10 @@ struct PrepareBufferizationPass
       if (failed(makePrivate(function, symbols)))
         return signalPassFailure();
       markArgumentsReadOnly(function);
+      function.walk(dropEmptyConstant);
       function.walk(expandSplatAtRunTime);
+      function.walk(dropDeallocation);
+      function.walk(separateRankReduction);
       function.walk(splitUses);
       carryReadOnlyTensorsAsBuffers(function);
     }
