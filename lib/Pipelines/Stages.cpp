@@ -60,13 +60,14 @@ static void addBufferization(OpPassManager &pm) {
   pm.addPass(createExpandDeallocationsPass());
   pm.addPass(createConvertBufferizationToMemRefPass());
   addCleanup(pm);
-  pm.addNestedPass<func::FuncOp>(createOptimizeAllocationLivenessPass());
+  pm.addNestedPass<func::FuncOp>(createFreeEarlyPass());
 }
 
 void tweeze::addLoweringToBuffers(OpPassManager &pm, Target target) {
   pm.addPass(createImportPass({/*strict=*/true}));
   pm.addPass(createLowerAffinePass());
   pm.addPass(createLiftControlFlowToSCFPass());
+  pm.addPass(createEnforceLimitsPass());
   // Without the inliner's own canonicalization, which treats a bad slice of
   // strings as undefined and may drop it before it gets its check.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));

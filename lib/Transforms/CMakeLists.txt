@@ -1,5 +1,7 @@
 add_tweeze_library(TweezeTransforms
+  EnforceLimits.cpp
   FormKernels.cpp
+  FreeEarly.cpp
   FuseProducers.cpp
   MergeSiblings.cpp
   PrepareBufferization.cpp

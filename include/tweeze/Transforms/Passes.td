@@ -19,6 +19,14 @@ defvar Tweeze_KernelDialects = [
   "::mlir::tensor::TensorDialect"
 ];
 
+def EnforceLimitsPass : Pass<"tweeze-internal-enforce-limits", "ModuleOp"> {
+  let summary = "Private: refuse what would take too long to compile";
+  let description = [{
+    Checks ranks, nesting and the widths of integers and vectors. Marks
+    `no_inline` the functions that would make a module explode when inlined.
+  }];
+}
+
 def FormKernelsPass : Pass<"tweeze-internal-form-kernels", "func::FuncOp"> {
   let summary = "Private: bring all computation on tensors into one form";
   let description = [{
@@ -58,7 +66,15 @@ def PrepareBufferizationPass
     as it is. Those that were public are marked `tweeze.entry`.
   }];
   let dependentDialects =
-      Tweeze_KernelDialects # ["::mlir::bufferization::BufferizationDialect"];
+      Tweeze_KernelDialects # ["::mlir::bufferization::BufferizationDialect",
+                               "::mlir::complex::ComplexDialect"];
+}
+
+def FreeEarlyPass : Pass<"tweeze-internal-free-early", "func::FuncOp"> {
+  let summary = "Private: free each buffer right after its last use";
+  let description = [{
+    Moves up each `memref.dealloc` of a buffer that its own block allocates.
+  }];
 }
 
 #endif // TWEEZE_TRANSFORMS_PASSES_TD

@@ -1,0 +1,145 @@
+//===- EnforceLimits.cpp - Bounds on what the pipelines take on -----------===//
+
+#include "mlir/Analysis/CallGraph.h"
+#include "tweeze/Transforms/Passes.h"
+#include "llvm/ADT/SCCIterator.h"
+
+namespace mlir::tweeze {
+#define GEN_PASS_DEF_ENFORCELIMITSPASS
+#include "tweeze/Transforms/Passes.h.inc"
+} // namespace mlir::tweeze
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// NumPy's limit. LLVM's time grows faster than the square of the rank.
+static constexpr int64_t kMaxRank = 64;
+/// Passes recurse on nested regions.
+static constexpr int64_t kMaxNesting = 200;
+/// LLVM spells out each word of an integer and each lane of a vector.
+static constexpr unsigned kMaxIntegerWidth = 1024;
+static constexpr uint64_t kMaxLanes = 4096;
+
+/// A function that exceeds these, with its own calls inlined, stays a function.
+/// So inlining grows a module in proportion, and not exponentially.
+static constexpr int64_t kMaxCopiedOps = 500;
+static constexpr int64_t kMaxInlinedNesting = 32;
+
+static LogicalResult verifyType(Operation *op, Type type) {
+  auto refuse = [&](StringRef what, uint64_t found, uint64_t limit) {
+    return emitError(op->getLoc()) << what << " is " << found
+                                   << ", but Tweeze compiles at most " << limit;
+  };
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (shaped && shaped.hasRank() && shaped.getRank() > kMaxRank)
+    return refuse("the rank", shaped.getRank(), kMaxRank);
+  if (auto vector = dyn_cast<VectorType>(type)) {
+    uint64_t lanes = 1;
+    for (int64_t extent : vector.getShape())
+      lanes = llvm::SaturatingMultiply<uint64_t>(lanes, extent);
+    if (lanes > kMaxLanes)
+      return refuse("the size of a vector", lanes, kMaxLanes);
+  }
+  auto integer = dyn_cast<IntegerType>(type);
+  if (integer && integer.getWidth() > kMaxIntegerWidth)
+    return refuse("the width of an integer", integer.getWidth(),
+                  kMaxIntegerWidth);
+  if (integer && integer.getWidth() == 0)
+    return emitError(op->getLoc(), "Tweeze compiles no integers of width 0");
+  return success();
+}
+
+static LogicalResult verifyTypes(Operation *op, TypeRange types) {
+  return failure(llvm::any_of(types, [&](Type type) {
+    return type
+        .walk([&](Type part) { return WalkResult(verifyType(op, part)); })
+        .wasInterrupted();
+  }));
+}
+
+/// Verifies what `op` holds, given that `nesting` regions are around it.
+static LogicalResult verifyLimits(Operation *op, int64_t nesting) {
+  if (nesting > kMaxNesting)
+    return emitError(op->getLoc(), "regions nest deeper than the ")
+           << kMaxNesting << " levels that Tweeze compiles";
+  if (failed(verifyTypes(op, op->getResultTypes())))
+    return failure();
+  for (Region &region : op->getRegions()) {
+    for (Block &block : region) {
+      if (failed(verifyTypes(op, block.getArgumentTypes())))
+        return failure();
+      for (Operation &nested : block)
+        if (failed(verifyLimits(&nested, nesting + 1)))
+          return failure();
+    }
+  }
+  return success();
+}
+
+namespace {
+struct Size {
+  int64_t numOps = 0;
+  int64_t nesting = 0;
+};
+} // namespace
+
+/// Returns the size of `op` once the functions in `inlined` are inlined in it.
+static Size measure(Operation *op, const DenseMap<Attribute, Size> &inlined) {
+  if (auto call = dyn_cast<func::CallOp>(op))
+    if (auto callee = inlined.find(call.getCalleeAttr().getAttr());
+        callee != inlined.end())
+      return callee->second;
+  Size size{1, 0};
+  for (Region &region : op->getRegions()) {
+    for (Operation &nested : region.getOps()) {
+      Size part = measure(&nested, inlined);
+      size.numOps += part.numOps;
+      size.nesting = std::max(size.nesting, part.nesting + 1);
+    }
+  }
+  return size;
+}
+
+static void limitInlining(ModuleOp module) {
+  DenseMap<Attribute, int64_t> numCalls;
+  module.walk(
+      [&](func::CallOp call) { ++numCalls[call.getCalleeAttr().getAttr()]; });
+
+  DenseMap<Attribute, Size> inlined;
+  const CallGraph graph(module);
+  // Callees come before their callers.
+  for (auto group = llvm::scc_begin(&graph); !group.isAtEnd(); ++group) {
+    for (const CallGraphNode *node : *group) {
+      auto function = dyn_cast_if_present<func::FuncOp>(
+          node->isExternal() ? nullptr
+                             : node->getCallableRegion()->getParentOp());
+      if (!function || function.getNoInline())
+        continue;
+      StringAttr name = function.getSymNameAttr();
+      Size size = measure(function, inlined);
+      bool isCopied = numCalls[name] + (function.isPublic() ? 1 : 0) > 1;
+      if (group.hasCycle() || size.nesting > kMaxInlinedNesting ||
+          (isCopied && size.numOps > kMaxCopiedOps))
+        function.setNoInline(true);
+      else
+        inlined[name] = {size.numOps, size.nesting - 1};
+    }
+  }
+}
+
+namespace {
+struct EnforceLimitsPass
+    : tweeze::impl::EnforceLimitsPassBase<EnforceLimitsPass> {
+  void runOnOperation() override {
+    for (Operation &op : getOperation().getOps()) {
+      if (isa<ModuleOp>(op)) {
+        emitError(op.getLoc(), "Tweeze compiles no module inside a module");
+        return signalPassFailure();
+      }
+      if (failed(verifyLimits(&op, /*nesting=*/0)))
+        return signalPassFailure();
+    }
+    limitInlining(getOperation());
+  }
+};
+} // namespace
