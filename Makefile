@@ -3,12 +3,14 @@
 PYTHON ?= python3
 VENV := .venv/bin
 PACKAGE := PYTHONPATH=$(CURDIR)/build/python
+FUZZER := $(PACKAGE) $(VENV)/python test/Fuzz/fuzz.py --opt build/bin/tweeze-opt
 
 # What `make test` runs: 'NAME: COMMAND', as utils/run_suites.py describes.
 SUITES += 'lit: build/bin/tweeze-lit -sv build/test --xunit-xml-output {junit}'
 SUITES += 'unit: ctest --test-dir build/unittests -j2 --progress --output-on-failure --output-junit {junit}'
 SUITES += 'conformance: build/bin/tweeze-conformance test/Conformance/*.jsonl'
 SUITES += 'cuda-sim: build/bin/tweeze-conformance test/Conformance/*.jsonl --device cuda-sim'
+SUITES += 'fuzz: $(FUZZER)'
 SUITES += 'python: $(PACKAGE) $(VENV)/pytest -q --junitxml {junit}'
 
 # The files of the project that match the given patterns.
@@ -58,6 +60,12 @@ configure-gpu-kit: configure venv
 gpu-kit: configure-gpu-kit
 	cmake --build build --target gpu-kit
 	@echo 'Copy build/gpu-kit to a machine with a GPU, and there: python3 gpu-kit/run_kit.py'
+
+.PHONY: fuzz
+
+fuzz: python
+	cmake --build build --target tweeze-opt
+	$(FUZZER) $(FUZZ)
 
 .PHONY: configure-python python test-install test-interop bench-python
 
