@@ -24,6 +24,9 @@ static constexpr uint64_t kMaxLanes = 4096;
 /// So inlining grows a module in proportion, and not exponentially.
 static constexpr int64_t kMaxCopiedOps = 500;
 static constexpr int64_t kMaxInlinedNesting = 32;
+/// A call counts as this many ops, since deallocation compares the buffers that
+/// it returns with those of every other.
+static constexpr int64_t kOpsPerCall = 64;
 
 static LogicalResult verifyType(Operation *op, Type type) {
   auto refuse = [&](StringRef what, uint64_t found, uint64_t limit) {
@@ -85,10 +88,10 @@ struct Size {
 
 /// Returns the size of `op` once the functions in `inlined` are inlined in it.
 static Size measure(Operation *op, const DenseMap<Attribute, Size> &inlined) {
-  if (auto call = dyn_cast<func::CallOp>(op))
-    if (auto callee = inlined.find(call.getCalleeAttr().getAttr());
-        callee != inlined.end())
-      return callee->second;
+  if (auto call = dyn_cast<func::CallOp>(op)) {
+    auto callee = inlined.find(call.getCalleeAttr().getAttr());
+    return callee == inlined.end() ? Size{kOpsPerCall, 0} : callee->second;
+  }
   Size size{1, 0};
   for (Region &region : op->getRegions()) {
     for (Operation &nested : region.getOps()) {
