@@ -15,6 +15,13 @@ using namespace mlir::tweeze;
 static constexpr int64_t kLinesInFlight = 64;
 /// Past this much of a row, the hardware's own prefetcher has taken over.
 static constexpr int64_t kMaxBytesPerRow = 512;
+/// An address that is more computed than read, as in resampling an image, costs
+/// more to compute twice than its misses do.
+static constexpr int64_t kMaxOpsPerRead = 8;
+
+static bool mayRead(Operation *op) {
+  return isRead(op) || op->getNumRegions() != 0;
+}
 
 /// Returns whether the address of `load` comes from data, is the same for a
 /// whole row, and can be computed cheaply and safely for any iteration.
@@ -45,14 +52,14 @@ static bool canPrefetch(memref::LoadOp load, const KernelInfo &kernel) {
   SetVector<Operation *> slice = getSlice(load.getIndices(), scope);
   return llvm::all_of(slice, isRepeatable) &&
          llvm::any_of(slice, [&](Operation *op) {
-           return (isRead(op) || op->getNumRegions() != 0) &&
-                  kernel.getLevel(op) == Level::PerRow;
+           return mayRead(op) && kernel.getLevel(op) == Level::PerRow;
          });
 }
 
 Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
                        int64_t cacheSize, Value rowSize)
     : b(b), kernel(kernel), hasLargeTable(b.boolean(false)) {
+  SetVector<Operation *> repeated;
   kernel.getOp().walk([&](memref::LoadOp load) {
     if (!canPrefetch(load, kernel))
       return;
@@ -60,8 +67,18 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
     if (matchPattern(isLarge, m_Zero()))
       return;
     loads.push_back(load);
+    repeated.insert_range(getSlice(load.getIndices(), kernel.getOp()));
     hasLargeTable = b.bitOr(hasLargeTable, isLarge);
   });
+  repeated.remove_if([&](Operation *op) {
+    return kernel.getLevel(op) == Level::Invariant ||
+           isa<arith::IndexCastOp, linalg::IndexOp>(op);
+  });
+  if (static_cast<int64_t>(repeated.size()) >
+      kMaxOpsPerRead * llvm::count_if(repeated, mayRead)) {
+    loads.clear();
+    hasLargeTable = b.boolean(false);
+  }
   if (!isNeeded())
     return;
 
