@@ -67,7 +67,8 @@ static std::optional<Merger> matchLoops(linalg::GenericOp host,
     if (merger.loops.size() < guestExtents.size() &&
         isEqualConstantIntOrValue(extent, guestExtents[merger.loops.size()]))
       merger.loops.push_back(loop);
-  if (merger.loops.size() != guestExtents.size())
+  if (merger.loops.size() != guestExtents.size() ||
+      llvm::any_of(merger.hostExtents, isZeroInteger))
     return std::nullopt;
 
   bool haveSameLoops = guestExtents.size() == merger.hostExtents.size();

@@ -33,3 +33,13 @@ func.func private @stepping_is_shared(%text: tensor<?x!tweeze.string>) -> tensor
       : (tensor<?x!tweeze.string>, tensor<i32>, tensor<i32>) -> tensor<?x!tweeze.string>
   return %0 : tensor<?x!tweeze.string>
 }
+
+// A kernel that never runs cannot take a check along.
+// CHECK-LABEL: @rows_known_to_be_empty
+// CHECK: linalg.generic {{.*}} outs(%{{[^ ]*}} : tensor<i64>)
+// CHECK: linalg.generic {{.*}} outs(%{{[^ ]*}} : tensor<?x0xf32>)
+// CHECK-NOT: linalg.generic
+func.func @rows_known_to_be_empty(%table: tensor<?x0xf32>, %ids: tensor<?x1xi32>) -> tensor<?x0xf32> {
+  %0 = tweeze.gather_nd %table[%ids] : (tensor<?x0xf32>, tensor<?x1xi32>) -> tensor<?x0xf32>
+  return %0 : tensor<?x0xf32>
+}

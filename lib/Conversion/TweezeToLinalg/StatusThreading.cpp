@@ -30,8 +30,9 @@ using namespace mlir;
 using namespace mlir::tweeze;
 
 /// Ops fuse only into the same or a deeper region, so guards nest. After this
-/// many they start over, because passes recurse on nested regions.
-static constexpr int kMaxNestedGuards = 32;
+/// many they start over: each result passes through every guard around it, and
+/// bufferization's analysis grows steeply with that.
+static constexpr int kMaxNestedGuards = 6;
 
 /// Returns a value that nothing will look at.
 static Value buildPlaceholder(TensorBuilder &b, Type type) {
