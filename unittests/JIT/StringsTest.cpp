@@ -65,14 +65,14 @@ TEST(StringsTest, Utf8CutsArePackedWithinTheirBuffers) {
       return %offsets, %bytes : tensor<?xi32>, tensor<?xi8>
     })");
 
-  std::mt19937 random(1);
-  auto draw = [&](int64_t limit) {
-    return static_cast<int64_t>(random() % limit);
-  };
   const std::string pieces[] = {"a", "é", "語", "🙂", "\x80", "\xF0"};
   for (auto [count, maxUnits] :
        {std::pair(0, 1), std::pair(3, 2), std::pair(60'001, 40),
         std::pair(301, 3'000)}) {
+    std::mt19937 random(count);
+    auto draw = [&](int64_t limit) {
+      return static_cast<int64_t>(random() % limit);
+    };
     std::string bytes;
     std::string expectedBytes;
     std::vector<int32_t> offsets = {0};

@@ -223,9 +223,9 @@ OpFoldResult GatherNdOp::fold(FoldAdaptor adaptor) {
   return getFoldResult(DenseElementsAttr::get(getType(), elements));
 }
 
-void GatherNdOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void GatherNdOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                              MLIRContext *) {
-  addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
+  addTypeRefinement(results, getOperationName(), [](Operation *op) {
     return inferGatherType(Reporter(), cast<GatherNdOp>(op));
   });
 }
@@ -347,10 +347,10 @@ ScatterNdOp::reifyResultShapes(OpBuilder &builder,
   return success();
 }
 
-void ScatterNdOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void ScatterNdOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                               MLIRContext *) {
   addTypeRefinement(
-      patterns, getOperationName(),
+      results, getOperationName(),
       [](Operation *op) -> FailureOr<RankedTensorType> {
         auto scatter = cast<ScatterNdOp>(op);
         if (failed(inferScatterLayout(Reporter(), scatter,

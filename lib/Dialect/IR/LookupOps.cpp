@@ -37,9 +37,9 @@ LogicalResult LookupOp::reifyResultShapes(OpBuilder &builder,
   return success();
 }
 
-void LookupOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void LookupOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                            MLIRContext *) {
-  addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
+  addTypeRefinement(results, getOperationName(), [](Operation *op) {
     return inferResultType(cast<LookupOp>(op));
   });
 }

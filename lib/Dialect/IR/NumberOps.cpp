@@ -49,9 +49,9 @@ static bool canFailOnInput(OpT op, bool canFailOnString) {
 
 LogicalResult LengthOp::inferReturnTypeComponents(
     MLIRContext *, std::optional<Location>, Adaptor adaptor,
-    SmallVectorImpl<ShapedTypeComponents> &components) {
+    SmallVectorImpl<ShapedTypeComponents> &inferredReturnShapes) {
   // L1.
-  components.emplace_back(getShape(adaptor.getInput()));
+  inferredReturnShapes.emplace_back(getShape(adaptor.getInput()));
   return success();
 }
 
@@ -69,9 +69,9 @@ LogicalResult LengthOp::reifyResultShapes(OpBuilder &builder,
   return reifyFromInput(*this, builder, shapes);
 }
 
-void LengthOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void LengthOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                            MLIRContext *) {
-  ::addTypeRefinement<LengthOp>(patterns);
+  ::addTypeRefinement<LengthOp>(results);
 }
 
 //===----------------------------------------------------------------------===//
@@ -80,11 +80,12 @@ void LengthOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
 
 LogicalResult ToNumberOp::inferReturnTypeComponents(
     MLIRContext *, std::optional<Location>, Adaptor adaptor,
-    SmallVectorImpl<ShapedTypeComponents> &components) {
+    SmallVectorImpl<ShapedTypeComponents> &inferredReturnShapes) {
   // T1.
   Value fallback = adaptor.getDefaultValue();
-  components.emplace_back(getShape(adaptor.getInput()),
-                          fallback ? getElementTypeOrSelf(fallback) : Type());
+  inferredReturnShapes.emplace_back(getShape(adaptor.getInput()),
+                                    fallback ? getElementTypeOrSelf(fallback)
+                                             : Type());
   return success();
 }
 
@@ -109,9 +110,9 @@ ToNumberOp::reifyResultShapes(OpBuilder &builder,
   return reifyFromInput(*this, builder, shapes);
 }
 
-void ToNumberOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void ToNumberOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                              MLIRContext *) {
-  ::addTypeRefinement<ToNumberOp>(patterns);
+  ::addTypeRefinement<ToNumberOp>(results);
 }
 
 //===----------------------------------------------------------------------===//
@@ -120,11 +121,11 @@ void ToNumberOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
 
 LogicalResult DecodeRawOp::inferReturnTypeComponents(
     MLIRContext *, std::optional<Location>, Adaptor adaptor,
-    SmallVectorImpl<ShapedTypeComponents> &components) {
+    SmallVectorImpl<ShapedTypeComponents> &inferredReturnShapes) {
   // D1.
   Shape shape(getShape(adaptor.getInput()));
   shape.push_back(ShapedType::kDynamic);
-  components.emplace_back(shape);
+  inferredReturnShapes.emplace_back(shape);
   return success();
 }
 
@@ -143,7 +144,7 @@ DecodeRawOp::reifyResultShapes(OpBuilder &builder,
   return reifyFromInput(*this, builder, shapes);
 }
 
-void DecodeRawOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void DecodeRawOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                               MLIRContext *) {
-  ::addTypeRefinement<DecodeRawOp>(patterns);
+  ::addTypeRefinement<DecodeRawOp>(results);
 }

@@ -127,9 +127,9 @@ OpFoldResult SubstrOp::fold(FoldAdaptor adaptor) {
   return getFoldResult(DenseElementsAttr::get(getType(), pieces));
 }
 
-void SubstrOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void SubstrOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                            MLIRContext *) {
-  addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
+  addTypeRefinement(results, getOperationName(), [](Operation *op) {
     return inferResultType(cast<SubstrOp>(op));
   });
 }
@@ -167,9 +167,9 @@ LogicalResult EqualOp::reifyResultShapes(OpBuilder &builder,
   return success();
 }
 
-void EqualOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
+void EqualOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                           MLIRContext *) {
-  addTypeRefinement(patterns, getOperationName(), [](Operation *op) {
+  addTypeRefinement(results, getOperationName(), [](Operation *op) {
     return inferResultType(cast<EqualOp>(op));
   });
 }
