@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::tweeze;
 
 /// Enough lines on their way to cover the latency of memory.
-static constexpr int64_t kLinesInFlight = 64;
+static constexpr int64_t kLinesInFlight = 128;
 /// Past this much of a row, the hardware's own prefetcher has taken over.
 static constexpr int64_t kMaxBytesPerRow = 512;
 /// An address that is more computed than read, as in resampling an image, costs
