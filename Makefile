@@ -107,7 +107,8 @@ lint: configure-python configure-gpu-kit
 	$(VENV)/ruff check
 	$(VENV)/ruff format --check
 	$(VENV)/mypy
-	run-clang-tidy-22 -p build -quiet -hide-progress -source-filter '^(?!$(CURDIR)/build/).*\.c(pp)?$$'
+	run-clang-tidy-22 -p build -quiet -hide-progress \
+	  -source-filter '^(?!$(CURDIR)/(build|\.venv)/).*\.c(pp)?$$'
 
 format: venv
 	@utils/install-deps.sh lint
