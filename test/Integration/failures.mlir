@@ -53,7 +53,7 @@ func.func @result_type(%table: tensor<?xi32>, %ids: tensor<?x1xi32>) -> tensor<3
 }
 
 // RUN: %{fail} huge --input 4611686018427387904 2>&1 | FileCheck %s --check-prefix=HUGE
-// HUGE: a tensor's size in bytes overflows 64 bits
+// HUGE: tensor.empty: the size of shape [4611686018427387904, 4611686018427387904] overflows 64 bits
 // RUN: %{fail} huge --input 100000000 2>&1 | FileCheck %s --check-prefix=NO-ROOM
 // NO-ROOM: cannot allocate 80000000000000000 bytes
 func.func @huge(%size: index) -> tensor<?x?x!tweeze.string> {
