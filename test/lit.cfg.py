@@ -44,6 +44,8 @@ substitutions = {
     "%cxx": config.cxx_compiler,
     "%mlir_runner_utils": llvm_library("mlir_runner_utils"),
     "%mlir_c_runner_utils": llvm_library("mlir_c_runner_utils"),
+    # Runs a command in 4 GiB and a minute of CPU time.
+    "%capped": f"prlimit --cpu=60 --as={4 << 30}",
     # It has NumPy. `make test` creates it.
     "%python": source / ".venv" / "bin" / "python",
 }

@@ -61,6 +61,7 @@ static void addBufferization(OpPassManager &pm) {
   pm.addPass(createConvertBufferizationToMemRefPass());
   addCleanup(pm);
   pm.addNestedPass<func::FuncOp>(createFreeEarlyPass());
+  pm.addNestedPass<func::FuncOp>(createAllocateEarlyPass());
 }
 
 void tweeze::addLoweringToBuffers(OpPassManager &pm, Target target) {

@@ -1,4 +1,5 @@
 add_tweeze_library(TweezeTransforms
+  AllocateEarly.cpp
   EnforceLimits.cpp
   FormKernels.cpp
   FreeEarly.cpp

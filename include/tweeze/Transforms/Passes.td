@@ -77,4 +77,11 @@ def FreeEarlyPass : Pass<"tweeze-internal-free-early", "func::FuncOp"> {
   }];
 }
 
+def AllocateEarlyPass : Pass<"tweeze-internal-allocate-early", "func::FuncOp"> {
+  let summary = "Private: allocate each buffer as early as costs no memory";
+  let description = [{
+    Moves each `memref.alloc` up its block, but past nothing that may free.
+  }];
+}
+
 #endif // TWEEZE_TRANSFORMS_PASSES_TD

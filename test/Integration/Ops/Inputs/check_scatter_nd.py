@@ -74,8 +74,8 @@ def check_failures():
     for shape, message in [
         ([4, 2], "indices[1] = [4] is outside result shape [4, 2]"),
         ([4, 3], "updates has shape [3, 2], but indices and shape need [3, 3]"),
-        ([-1, 0], "shape [-1, 0] has a negative extent or too many elements"),
-        ([2**62, 4], "has a negative extent or too many elements"),
+        ([-1, 0], "shape [-1, 0] has a negative extent"),
+        ([2**62, 4], "overflows 64 bits"),
     ]:
         arguments = {
             "indices": indices,
