@@ -1,7 +1,7 @@
 // RUN: tweeze-opt %s --split-input-file --verify-diagnostics
 
 func.func @sparse() {
-  // expected-error @+1 {{but expected a dense<...> attribute}}
+  // expected-error @+1 {{value is a builtin.sparse_elements, but expected a dense<...> attribute}}
   %0 = tweeze.constant sparse<[[0]], [1]> : tensor<2xi32>
   return
 }
@@ -79,5 +79,5 @@ func.func private @strided(%strings: tensor<?x!tweeze.string> {tweeze.strided})
 
 // -----
 
-// expected-error @+1 {{argument #0 has the unknown attribute 'tweeze.stride'}}
+// expected-error @+1 {{argument #0 has the unknown attribute "tweeze.stride"}}
 func.func private @misspelled(%numbers: tensor<?xf32> {tweeze.stride})

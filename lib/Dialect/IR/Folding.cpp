@@ -12,6 +12,7 @@ using namespace mlir;
 using namespace mlir::tweeze;
 
 static constexpr uint64_t kMaxFoldedElements = 1024;
+static constexpr uint64_t kMaxFoldedBytes = 1 << 20;
 
 bool tweeze::isSmallEnoughToFold(ArrayRef<int64_t> shape) {
   // Zeros are skipped, so that every part of the shape is small too.
@@ -19,6 +20,17 @@ bool tweeze::isSmallEnoughToFold(ArrayRef<int64_t> shape) {
   for (int64_t extent : shape)
     count = llvm::SaturatingMultiply<uint64_t>(count, extent ? extent : 1);
   return ShapedType::isStaticShape(shape) && count <= kMaxFoldedElements;
+}
+
+bool tweeze::isSmallEnoughToFold(ArrayRef<int64_t> shape,
+                                 DenseElementsAttr source) {
+  if (!isSmallEnoughToFold(shape))
+    return false;
+  uint64_t count = ShapedType::getNumElements(shape);
+  return !isStringTensor(source.getType()) ||
+         llvm::all_of(source.getRawStringData(), [&](StringRef string) {
+           return count * string.size() <= kMaxFoldedBytes;
+         });
 }
 
 DenseElementsAttr tweeze::getConstantElements(Attribute operand) {

@@ -12,6 +12,10 @@ namespace mlir::tweeze {
 /// keeps folding cheap, and a huge splat from being expanded.
 bool isSmallEnoughToFold(ArrayRef<int64_t> shape);
 
+/// The same for a result of `shape` that is picked or cut from `source`, whose
+/// longest string it might repeat throughout.
+bool isSmallEnoughToFold(ArrayRef<int64_t> shape, DenseElementsAttr source);
+
 /// Returns the elements of a constant operand, or null.
 DenseElementsAttr getConstantElements(Attribute operand);
 DenseElementsAttr getConstantElements(Value operand);

@@ -193,8 +193,8 @@ OpFoldResult GatherNdOp::fold(FoldAdaptor adaptor) {
   DenseElementsAttr params = getConstantElements(adaptor.getParams());
   std::optional<SmallVector<int64_t>> indices =
       getSmallIntegers(getConstantElements(adaptor.getIndices()));
-  if (!params || !indices || !isSmallEnoughToFold(getType().getShape()) ||
-      canFail())
+  if (!params || !indices ||
+      !isSmallEnoughToFold(getType().getShape(), params) || canFail())
     return {};
 
   ArrayRef<int64_t> table = getShape(getParams());

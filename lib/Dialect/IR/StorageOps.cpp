@@ -20,8 +20,9 @@ static Type getStringsType(MLIRContext *context, ArrayRef<int64_t> shape) {
 
 LogicalResult ConstantOp::verify() {
   if (!isa<DenseElementsAttr>(getValue()))
-    return emitOpError("value is ")
-           << getValue() << ", but expected a dense<...> attribute";
+    return emitOpError("value is a ")
+           << getValue().getAbstractAttribute().getName()
+           << ", but expected a dense<...> attribute";
   return success();
 }
 
@@ -136,7 +137,7 @@ FromRecordsOp::reifyResultShapes(OpBuilder &builder,
 // ToSpansOp
 //===----------------------------------------------------------------------===//
 
-/// Applies T2 and P2.
+/// Applies U2 and P2.
 static LogicalResult verifyBytesResult(Operation *op, Value bytes) {
   if (ShapedType::isStaticShape(getShape(bytes)))
     return op->emitOpError("bytes has shape ")
@@ -144,7 +145,7 @@ static LogicalResult verifyBytesResult(Operation *op, Value bytes) {
   return success();
 }
 
-/// Applies T1.
+/// Applies U1.
 static RankedTensorType inferSpansType(ToSpansOp op) {
   return op.getBegins().getType().clone(getShape(op.getInput()));
 }

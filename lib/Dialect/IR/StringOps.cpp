@@ -110,7 +110,7 @@ OpFoldResult SubstrOp::fold(FoldAdaptor adaptor) {
   auto pos = getSmallIntegers(getConstantElements(adaptor.getPos()));
   auto len = getSmallIntegers(getConstantElements(adaptor.getLen()));
   ArrayRef<int64_t> shape = getType().getShape();
-  if (!input || !pos || !len || !isSmallEnoughToFold(shape))
+  if (!input || !pos || !len || !isSmallEnoughToFold(shape, input))
     return {};
 
   auto strings = input.getValues<StringRef>();

@@ -68,12 +68,14 @@ Operation *TweezeDialect::materializeConstant(OpBuilder &builder,
 LogicalResult TweezeDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                                       unsigned argIndex,
                                                       NamedAttribute attr) {
+  constexpr size_t kMaxShownSize = 60;
   StringRef name = attr.getName();
   if (name == kUnsignedAttrName || name == kStringAttrName)
     return success();
   if (name != kStridedAttrName)
     return op->emitOpError("argument #")
-           << argIndex << " has the unknown attribute '" << name << "'";
+           << argIndex << " has the unknown attribute "
+           << StringAttr::get(op->getContext(), name.take_front(kMaxShownSize));
 
   auto function = dyn_cast<FunctionOpInterface>(op);
   if (function && isStringTensor(function.getArgumentTypes()[argIndex]))

@@ -122,9 +122,9 @@ def Tweeze_ToSpansOp : Tweeze_FallibleOp<"to_spans", [
     more than the strings, and where each string lies in it is unspecified. Spans
     in i32 are half the size of those of a string result.
 
-    - T1. `begins` and `ends` have the shape of `input`.
-    - T2. The extent of `bytes` is dynamic.
-    - T3. The op fails if the size of `bytes` does not fit the spans' type.
+    - U1. `begins` and `ends` have the shape of `input`.
+    - U2. The extent of `bytes` is dynamic.
+    - U3. The op fails if the size of `bytes` does not fit the spans' type.
 
     Example:
 
