@@ -2,6 +2,7 @@
 
 #include "tweeze-c/Error.h"
 
+#include "Frontend/Messages.h"
 #include "Handles.h"
 #include "tweeze/JIT/Errors.h"
 
@@ -30,17 +31,19 @@ TweezeError *mlir::tweeze::wrapError(llvm::Error error) {
       std::move(error),
       [&](const Failure &failure) {
         *result = {static_cast<TweezeErrorKind>(failure.kind),
-                   failure.message(),
-                   failure.location,
+                   makePrintable(failure.message()),
+                   makePrintable(failure.location),
                    failure.op,
-                   failure.description,
+                   makePrintable(failure.description),
                    failure.position,
                    failure.details};
       },
+      [&](const CompileError &diagnostics) {
+        result->message = result->description = diagnostics.message();
+      },
       [&](const llvm::ErrorInfoBase &other) {
-        if (other.isA<ArgumentError>())
-          result->kind = TweezeErrorKindArgument;
-        result->message = result->description = other.message();
+        result->kind = TweezeErrorKindArgument;
+        result->message = result->description = makePrintable(other.message());
       });
   return result;
 }

@@ -11,7 +11,7 @@ add_tweeze_library(TweezeJIT
 
   LINK_LIBS
   TweezeCudaRuntime
-  TweezeInitAll
+  TweezeFrontend
   TweezeRuntime
   TweezeUpstream
 )

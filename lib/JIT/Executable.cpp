@@ -3,25 +3,21 @@
 #include "tweeze/JIT/Executable.h"
 
 #include "Codegen/LLVM/Optimize.h"
+#include "Frontend/ProgramReader.h"
 #include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "JIT/ReadSignature.h"
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
-#include "mlir/Parser/Parser.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
-#include "tweeze/Import/Passes.h"
-#include "tweeze/InitAll.h"
 #include "tweeze/Pipelines/Pipelines.h"
 #include "tweeze/Runtime/Cuda/Runtime.h"
 #include "tweeze/Runtime/Cuda/Simulator.h"
 #include "tweeze/Runtime/Runtime.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
-#include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 
 #include <mutex>
@@ -35,31 +31,6 @@ using tweeze::detail::LoadedModule;
 
 /// Keeps users' function names apart from those of the C library.
 static constexpr StringLiteral kEntryPrefix = "tweeze.entry.";
-
-/// MLIR's parser recurses on brackets, and would overflow the stack.
-static constexpr int64_t kMaxBracketDepth = 512;
-
-static bool nestsTooDeeply(StringRef source) {
-  if (isBytecode(llvm::MemoryBufferRef(source, "")))
-    return false;
-  int64_t depth = 0;
-  for (size_t i = 0; i < source.size() && depth <= kMaxBracketDepth; ++i) {
-    StringRef rest = source.drop_front(i);
-    if (rest.starts_with("//")) {
-      i = std::min(source.find('\n', i), source.size());
-    } else if (rest.front() == '"') {
-      for (++i; i < source.size() && source[i] != '"'; ++i)
-        i += source[i] == '\\';
-    } else if (rest.starts_with("->") || rest.starts_with("<=")) {
-      ++i;
-    } else if (StringRef("([{<").contains(rest.front())) {
-      ++depth;
-    } else if (StringRef(")]}>").contains(rest.front())) {
-      depth = std::max<int64_t>(depth - 1, 0);
-    }
-  }
-  return depth > kMaxBracketDepth;
-}
 
 static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
   for (auto function : module.getOps<func::FuncOp>()) {
@@ -184,44 +155,23 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
 
 Expected<Executable> Executable::compile(StringRef source,
                                          const CompileOptions &options) {
-  if (nestsTooDeeply(source))
-    return llvm::make_error<CompileError>(
-        options.sourceName + ": error: brackets nest deeper than the " +
-        std::to_string(kMaxBracketDepth) + " levels that Tweeze reads");
   Expected<std::string> chip =
       options.device == Device::Cpu ? "" : detail::findChip(options.device);
   if (!chip)
     return chip.takeError();
 
-  // A thread pool would not survive a fork, and gains little on a few
-  // functions.
-  DialectRegistry registry;
-  registerDialects(registry);
-  registerForeignDialectStubs(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBufferCopy(source, options.sourceName),
-      llvm::SMLoc());
-  std::string diagnostics;
-  llvm::raw_string_ostream stream(diagnostics);
-  SourceMgrDiagnosticHandler handler(sources, &context, stream);
-
+  ProgramReader reader;
   auto loaded = std::make_shared<LoadedModule>();
   loaded->device = options.device;
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (module && succeeded(importStrictly(*module)) &&
-      succeeded(readEntryPoints(*module, *loaded)) &&
+  OwningOpRef<ModuleOp> module = reader.read(source, options.sourceName);
+  if (module && succeeded(readEntryPoints(*module, *loaded)) &&
       succeeded(lower(*module, *chip, *loaded))) {
     Error error = load(*module, *loaded);
     if (!error)
       return Executable(std::move(loaded));
-    stream << error;
-    llvm::consumeError(std::move(error));
+    emitError(module->getLoc(), toString(std::move(error)));
   }
-  return llvm::make_error<CompileError>(StringRef(diagnostics).rtrim());
+  return llvm::make_error<CompileError>(reader.getDiagnostics());
 }
 
 Expected<Executable> Executable::compile(ModuleOp module,

@@ -1,11 +1,11 @@
 //===- Function.cpp - Calling compiled code -------------------------------===//
 
+#include "JIT/ElementParts.h"
 #include "JIT/Invoke.h"
 #include "tweeze/JIT/Executable.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Alignment.h"
 
-#include <cstring>
 #include <list>
 
 using namespace llvm;
@@ -13,24 +13,7 @@ using namespace mlir::tweeze;
 using mlir::tweeze::detail::CallMemory;
 using mlir::tweeze::detail::LoadedModule;
 using mlir::tweeze::detail::Results;
-
-static bool isComplex(ElementType type) {
-  return type == ElementType::Complex64 || type == ElementType::Complex128;
-}
-
-/// Returns how many numbers make up an element, and the size of each.
-static std::pair<size_t, size_t> getParts(ElementType type) {
-  size_t count = isComplex(type) ? 2 : 1;
-  return {count, getByteSize(type) / count};
-}
-
-static size_t countSlots(const TensorSpec &spec) {
-  auto ofTensor = [](size_t rank) { return 3 + 2 * rank; };
-  if (spec.elementType == ElementType::String)
-    return 2 * ofTensor(spec.shape.size()) + ofTensor(1);
-  return spec.isScalar ? getParts(spec.elementType).first
-                       : ofTensor(spec.shape.size());
-}
+namespace slots = runtime::slots;
 
 static std::string describe(ElementType type, ArrayRef<int64_t> shape) {
   return TensorSpec{type, SmallVector<int64_t, 4>(shape)}.str();
@@ -86,7 +69,7 @@ private:
   const CallMemory &memory;
   SmallVector<uint64_t, 64> argumentSlots;
   SmallVector<uint64_t, 32> resultSlots;
-  size_t nextResultSlot = 0;
+  const uint64_t *nextResult = nullptr;
   /// The address of each is its `base`.
   SmallVector<const Tensor *, 8> arguments;
   std::list<Tensor> copiedArguments;
@@ -98,7 +81,7 @@ private:
 bool mlir::tweeze::detail::isReadableInPlace(const Tensor &tensor,
                                              bool isStrided) {
   return (isStrided || tensor.isContiguous()) &&
-         isAddrAligned(Align(getParts(tensor.getElementType()).second),
+         isAddrAligned(Align(getParts(tensor.getElementType()).size),
                        tensor.getData());
 }
 
@@ -115,10 +98,8 @@ Error Call::addTensor(const Tensor &tensor, bool isStrided) {
   }
 
   arguments.push_back(passed);
-  argumentSlots.append({reinterpret_cast<uintptr_t>(passed),
-                        reinterpret_cast<uintptr_t>(passed->getData()), 0});
-  append_range(argumentSlots, passed->getShape());
-  append_range(argumentSlots, passed->getStrides());
+  slots::appendTensor(argumentSlots, passed, passed->getData(),
+                      passed->getShape(), passed->getStrides());
   return Error::success();
 }
 
@@ -136,10 +117,8 @@ Error Call::addArgument(const TensorSpec &spec, const AnyTensor &argument) {
     return addTensor(tensor, spec.isStrided);
   if (tensor.getStorage().space != MemorySpace::Host)
     return make_error<ArgumentError>("a scalar must be on the host");
-  auto [count, size] = getParts(spec.elementType);
-  for (size_t i = 0; i < count; ++i)
-    std::memcpy(&argumentSlots.emplace_back(),
-                static_cast<const char *>(tensor.getData()) + i * size, size);
+  slots::appendScalar(argumentSlots, tensor.getData(),
+                      getParts(spec.elementType));
   return Error::success();
 }
 
@@ -158,7 +137,8 @@ static Error makeFailure(const LoadedModule &module, const int64_t *record) {
 
 Error Call::run(const mlir::tweeze::detail::EntryPoint &entry) {
   for (const TensorSpec &spec : entry.signature.results)
-    resultSlots.append(countSlots(spec), 0);
+    resultSlots.append(slots::countForAny(spec.shape.size()), 0);
+  nextResult = resultSlots.data();
   SmallVector<int64_t, 32> record(module->statusSize);
   entry.code(argumentSlots.data(), resultSlots.data(), record.data());
 
@@ -183,11 +163,8 @@ Tensor::Storage Call::findStorage(void *base) {
 }
 
 Tensor Call::takeTensor(ElementType type, size_t rank) {
-  const uint64_t *slots = &resultSlots[nextResultSlot];
-  nextResultSlot += 3 + 2 * rank;
-  ArrayRef<int64_t> shape(reinterpret_cast<const int64_t *>(slots + 3), rank);
-  return Tensor::view(type, shape, bit_cast<const void *>(slots[1]),
-                      findStorage(bit_cast<void *>(slots[0])));
+  auto [base, data, shape] = slots::takeTensor(nextResult, rank);
+  return Tensor::view(type, ArrayRef(shape, rank), data, findStorage(base));
 }
 
 Expected<AnyTensor> Call::takeResult(const TensorSpec &spec) {
@@ -202,10 +179,8 @@ Expected<AnyTensor> Call::takeResult(const TensorSpec &spec) {
   Expected<Tensor> scalar = Tensor::allocate(spec.elementType, {});
   if (!scalar)
     return scalar.takeError();
-  auto [count, size] = getParts(spec.elementType);
-  for (size_t i = 0; i < count; ++i)
-    std::memcpy(static_cast<char *>(scalar->getMutableData()) + i * size,
-                &resultSlots[nextResultSlot++], size);
+  slots::takeScalar(nextResult, scalar->getMutableData(),
+                    getParts(spec.elementType));
   return std::move(*scalar);
 }
 

@@ -3,6 +3,7 @@
 #ifndef TWEEZE_LIB_JIT_LOADEDMODULE_H
 #define TWEEZE_LIB_JIT_LOADEDMODULE_H
 
+#include "Runtime/Slots.h"
 #include "tweeze/JIT/Device.h"
 #include "tweeze/JIT/Signature.h"
 #include "tweeze/Runtime/Cuda/ModuleCache.h"
@@ -20,9 +21,7 @@ namespace mlir::tweeze::detail {
 struct EntryPoint {
   std::string name;
   Signature signature;
-  /// See tweeze/Codegen/Passes.h.
-  void (*code)(const uint64_t *arguments, uint64_t *results,
-               int64_t *status) = nullptr;
+  runtime::slots::EntryPoint code = nullptr;
 };
 
 /// A place in the source that can fail.

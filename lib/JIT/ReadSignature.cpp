@@ -3,6 +3,7 @@
 #include "JIT/ReadSignature.h"
 
 #include "tweeze/Dialect/IR/Tweeze.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -36,6 +37,11 @@ static std::optional<TensorSpec> getSpec(Type type) {
 }
 
 FailureOr<Signature> tweeze::readSignature(func::FuncOp function) {
+  if (function.getName().contains('\0') ||
+      !llvm::json::isUTF8(function.getName()))
+    return function.emitError("the name of a public function must be UTF-8, "
+                              "without NUL");
+
   auto readSpecs = [&](StringRef role, TypeRange types,
                        std::vector<TensorSpec> &specs) -> LogicalResult {
     for (Type type : types) {

@@ -8,7 +8,7 @@
 
 namespace mlir::tweeze {
 
-/// Emits an error if `function` has a type that callers cannot pass.
+/// Emits an error if `function` has a name or a type that callers cannot use.
 FailureOr<Signature> readSignature(func::FuncOp function);
 
 } // namespace mlir::tweeze

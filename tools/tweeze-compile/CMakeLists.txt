@@ -9,7 +9,7 @@ add_tweeze_executable(tweeze-compile
   EmitHostCode.cpp
   EmitKernels.cpp
   Exports.cpp
-  RunTool.cpp
+  Files.cpp
   tweeze-compile.cpp
 
   LINK_LIBS

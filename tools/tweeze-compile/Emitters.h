@@ -32,6 +32,9 @@ Emitter emitShared;
 /// Leaves the module as it is, and so can run before another.
 Emitter emitHeader;
 
+/// The file appears only once it is whole.
+llvm::Error writeFile(StringRef path, StringRef contents);
+
 /// Runs `program INPUT -o OUTPUT flags...` on a file of `contents`, and returns
 /// what it wrote.
 llvm::Expected<std::string> runTool(StringRef program, StringRef contents,

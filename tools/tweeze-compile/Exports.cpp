@@ -2,6 +2,7 @@
 
 #include "Exports.h"
 
+#include "JIT/ElementParts.h"
 #include "JIT/ReadSignature.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
@@ -9,6 +10,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -16,16 +18,20 @@ using llvm::Constant;
 
 static bool isIdentifierPart(char c) { return llvm::isAlnum(c) || c == '_'; }
 
-/// No keyword of C or C++ has this form, whatever follows, but for a few such
-/// as `static_cast`.
 static bool isValidPrefix(StringRef prefix) {
-  static constexpr StringLiteral kKeywordStarts[] = {
-      "and_",    "char16_",  "char32_", "char8_", "co_",
-      "const_",  "dynamic_", "not_",    "or_",    "reinterpret_",
-      "static_", "thread_",  "typeof_", "wchar_", "xor_"};
   return prefix.ends_with("_") && llvm::isAlpha(prefix.front()) &&
-         llvm::all_of(prefix, isIdentifierPart) &&
-         !llvm::is_contained(kKeywordStarts, prefix);
+         llvm::all_of(prefix, isIdentifierPart);
+}
+
+/// Returns whether C, C++ or the header may define `symbol`, which starts with
+/// a valid prefix and so holds an underscore.
+static bool isTaken(StringRef symbol) {
+  static const llvm::Regex taken(
+      "^((and|not|or|xor)_eq|co_(await|return|yield)|(contract|static)_assert|"
+      "(const|dynamic|reinterpret|static)_cast|thread_local|typeof_unqual|"
+      "(char|wchar|u?int)[a-z0-9_]*_t|[A-Z0-9_]*_(C|MAX|MIN|WIDTH)|"
+      "TWEEZE[A-Z0-9_]*)$");
+  return taken.match(symbol);
 }
 
 llvm::Expected<std::vector<Export>> tweeze::readExports(ModuleOp module,
@@ -33,8 +39,7 @@ llvm::Expected<std::vector<Export>> tweeze::readExports(ModuleOp module,
   if (!isValidPrefix(prefix))
     return llvm::createStringError(
         "--prefix is '" + prefix +
-        "', but expected a C name that starts with a letter, ends with '_' and "
-        "begins no keyword");
+        "', but expected a C name that starts with a letter and ends with '_'");
 
   std::vector<Export> exports;
   llvm::StringSet<> symbols;
@@ -47,6 +52,10 @@ llvm::Expected<std::vector<Export>> tweeze::readExports(ModuleOp module,
     std::string symbol = (prefix + function.getName()).str();
     std::replace_if(symbol.begin(), symbol.end(), std::not_fn(isIdentifierPart),
                     '_');
+    if (isTaken(symbol))
+      return llvm::createStringError(
+          "@" + function.getName() + " would be '" + symbol +
+          "' in C, which is reserved; rename it, or change --prefix");
     if (!symbols.insert(symbol).second)
       return llvm::createStringError(
           "@" + function.getName() + " would be '" + symbol +
@@ -84,16 +93,11 @@ public:
     SmallVector<Constant *> words;
     for (const TensorSpec &spec : llvm::concat<const TensorSpec>(
              signature.arguments, signature.results)) {
-      ElementType type = spec.elementType;
-      size_t numNumbers =
-          type == ElementType::Complex64 || type == ElementType::Complex128 ? 2
-                                                                            : 1;
-      size_t size = type == ElementType::String ? 0 : getByteSize(type);
+      auto [count, size] = getParts(spec.elementType);
       auto shape = llvm::map_to_vector(
           spec.shape, [&](int64_t extent) { return number(extent); });
-      words.append({number(size / numNumbers), number(numNumbers),
-                    number(spec.isScalar ? 1 : 0), number(shape.size()),
-                    record(shape)});
+      words.append({number(count), number(size), number(spec.isScalar ? 1 : 0),
+                    number(shape.size()), record(shape)});
     }
     return record(words);
   }

@@ -1,20 +1,11 @@
 //===- tweeze-compile.cpp - Compile ahead of time -------------------------===//
 
+#include "../ToolMain.h"
 #include "Emitters.h"
-#include "tweeze/Import/Passes.h"
-#include "tweeze/InitAll.h"
-#include "tweeze/Version.h"
+#include "Frontend/ProgramReader.h"
 
-#include "mlir/IR/Diagnostics.h"
-#include "mlir/Parser/Parser.h"
-#include "llvm/Config/llvm-config.h"
-#include "llvm/Support/CommandLine.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/WithColor.h"
-
-#include <csignal>
 
 using namespace llvm;
 using namespace mlir::tweeze;
@@ -93,31 +84,21 @@ static Error checkOptions() {
   return Error::success();
 }
 
-/// The file appears only once it is whole.
-static Error writeFile(StringRef path, StringRef contents) {
-  return writeToOutput(path, [&](raw_ostream &os) {
-    os << contents;
-    return Error::success();
-  });
-}
-
 static Error compile() {
   if (Error error = checkOptions())
     return error;
   auto source = MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!source)
     return createFileError(inputPath, source.getError());
-  SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(*source), SMLoc());
 
-  mlir::DialectRegistry registry;
-  registerDialects(registry);
-  registerForeignDialectStubs(registry);
-  mlir::MLIRContext context(registry);
-  context.printOpOnDiagnostic(false);
-  mlir::SourceMgrDiagnosticHandler handler(sources, &context);
-  auto module = mlir::parseSourceFile<mlir::ModuleOp>(sources, &context);
-  if (!module || mlir::failed(importStrictly(*module)))
+  ProgramReader reader;
+  scope_exit printDiagnostics([&] {
+    if (std::string lines = reader.getDiagnostics(); !lines.empty())
+      errs() << lines << '\n';
+  });
+  auto module =
+      reader.read((*source)->getBuffer(), (*source)->getBufferIdentifier());
+  if (!module)
     return createStringError("'" + inputPath + "' is not a valid program");
 
   EmitOptions options{chip, cpu, prefix, simulate};
@@ -134,20 +115,5 @@ static Error compile() {
 }
 
 int main(int argc, char **argv) {
-  InitLLVM initLLVM(argc, argv);
-  // Past a limit on file size, fail the write instead of the process.
-  std::signal(SIGXFSZ, SIG_IGN);
-  cl::HideUnrelatedOptions(category);
-  cl::SetVersionPrinter([](raw_ostream &os) {
-    os << "tweeze-compile " TWEEZE_VERSION_STRING " (LLVM " LLVM_VERSION_STRING
-          ")\n";
-  });
-  cl::ParseCommandLineOptions(argc, argv, kOverview);
-
-  if (Error error = compile()) {
-    WithColor::error(errs(), "tweeze-compile")
-        << toString(std::move(error)) << '\n';
-    return 1;
-  }
-  return 0;
+  return toolMain(argc, argv, {"tweeze-compile", kOverview, category, compile});
 }

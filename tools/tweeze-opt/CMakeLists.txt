@@ -1,1 +1,1 @@
-add_tweeze_executable(tweeze-opt tweeze-opt.cpp LINK_LIBS TweezeInitAll)
+add_tweeze_executable(tweeze-opt tweeze-opt.cpp LINK_LIBS TweezeFrontend)

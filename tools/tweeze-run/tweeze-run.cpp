@@ -1,19 +1,15 @@
 //===- tweeze-run.cpp - Compile a function and call it --------------------===//
 
+#include "../ToolMain.h"
 #include "tweeze/IO/Files.h"
 #include "tweeze/IO/Formats.h"
 #include "tweeze/JIT/Executable.h"
-#include "tweeze/Version.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/WithColor.h"
 
 #include <chrono>
-#include <csignal>
 #include <map>
 
 using namespace llvm;
@@ -105,10 +101,8 @@ static Expected<Function> compileEntry(StringRef path) {
   if (!source)
     return createStringError(path + ": " + source.getError().message());
   options.sourceName = (*source)->getBufferIdentifier();
-  StringRef text = (*source)->getBuffer();
-  // Some editors start a file with a byte order mark, which MLIR refuses.
-  text.consume_front("\xEF\xBB\xBF");
-  Expected<Executable> executable = Executable::compile(text, options);
+  Expected<Executable> executable =
+      Executable::compile((*source)->getBuffer(), options);
   if (!executable)
     return executable.takeError();
   if (entry.getNumOccurrences())
@@ -177,7 +171,10 @@ static Error printResults(ArrayRef<AnyTensor> results) {
   return Error::success();
 }
 
-static Error run(const Paths &paths) {
+static Error run() {
+  Paths paths;
+  if (Error error = getPaths().moveInto(paths))
+    return error;
   if (Error error = io::checkOutputs(paths.outputs))
     return error;
   Clock::time_point start = Clock::now();
@@ -216,27 +213,5 @@ static Error run(const Paths &paths) {
 }
 
 int main(int argc, char **argv) {
-  InitLLVM initLLVM(argc, argv);
-  // Past a limit on file size, fail the write instead of the process.
-  std::signal(SIGXFSZ, SIG_IGN);
-  cl::HideUnrelatedOptions(category);
-  cl::SetVersionPrinter([](raw_ostream &os) {
-    os << "tweeze-run " TWEEZE_VERSION_STRING " (LLVM " LLVM_VERSION_STRING
-          ")\n";
-  });
-  cl::ParseCommandLineOptions(argc, argv, kOverview);
-
-  Expected<Paths> paths = getPaths();
-  Error error = paths ? run(*paths) : paths.takeError();
-  if (!error)
-    return 0;
-  handleAllErrors(
-      std::move(error),
-      [](const CompileError &diagnostics) {
-        errs() << StringRef(diagnostics.message()).rtrim() << '\n';
-      },
-      [](const ErrorInfoBase &info) {
-        WithColor::error(errs(), "tweeze-run") << info.message() << '\n';
-      });
-  return 1;
+  return toolMain(argc, argv, {"tweeze-run", kOverview, category, run});
 }

@@ -75,7 +75,7 @@ def ConnectRuntimePass : Pass<"tweeze-internal-connect-runtime", "ModuleOp"> {
     Hands each call of a `tweeze.task` to the runtime's thread pool. Makes every
     function return once the runtime has interrupted the call. Wraps each
     `tweeze.entry` in a function that a caller needs no compiler to call; see
-    `tweeze/Codegen/Passes.h`.
+    `lib/Runtime/Slots.h`.
   }];
   let options = [
     Option<"entryPrefix", "entry-prefix", "std::string", "",

@@ -10,8 +10,8 @@ namespace mlir::tweeze {
 
 struct LowerToLLVMOptions : PassPipelineOptions<LowerToLLVMOptions> {
   Option<std::string> entryPrefix{
-      *this, "entry-prefix",
-      llvm::cl::desc("What to put in front of each public function's name")};
+      *this, "internal-entry-prefix",
+      llvm::cl::desc("Private: what each entry point's name starts with")};
   Option<int64_t> coreCacheSize{
       *this, "core-cache-size",
       llvm::cl::desc(
@@ -36,8 +36,8 @@ struct LowerToNVVMOptions : PassPipelineOptions<LowerToNVVMOptions> {
       llvm::cl::desc("The GPU to compile for; its PTX also runs on later ones"),
       llvm::cl::init("sm_80")};
   Option<std::string> entryPrefix{
-      *this, "entry-prefix",
-      llvm::cl::desc("What to put in front of each public function's name")};
+      *this, "internal-entry-prefix",
+      llvm::cl::desc("Private: what each entry point's name starts with")};
   Option<bool> simulate{
       *this, "internal-simulate",
       llvm::cl::desc("Private: leave the kernels as bitcode, for cuda-sim"),

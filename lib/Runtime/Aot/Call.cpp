@@ -69,32 +69,28 @@ private:
   Holdings &holdings;
   CallScope &scope;
   Transfers *transfers;
-  Words argumentSlots;
-  Words resultSlots;
-  size_t nextResultSlot = 0;
+  std::vector<uint64_t> argumentSlots;
+  std::vector<uint64_t> resultSlots;
+  const uint64_t *nextResult = nullptr;
   /// The address of each is its `base`.
   std::deque<Argument> arguments;
 };
 } // namespace
 
-static constexpr Type kOffset{sizeof(int64_t), 1, 0, 0, nullptr};
-static constexpr Type kByte{1, 1, 0, 0, nullptr};
+static constexpr Type kOffset{{1, sizeof(int64_t)}, 0, 0, nullptr};
+static constexpr Type kByte{{1, 1}, 0, 0, nullptr};
 
-static bool isString(const Type &type) { return type.numberSize == 0; }
+static bool isString(const Type &type) { return type.parts.size == 0; }
 
 static int64_t toWord(const void *pointer) {
   return reinterpret_cast<intptr_t>(pointer);
 }
 
-static char *toPointer(int64_t word) {
-  char *pointer = nullptr;
-  std::memcpy(static_cast<void *>(&pointer), &word, sizeof(word));
-  return pointer;
-}
+static char *toPointer(int64_t word) { return reinterpret_cast<char *>(word); }
 
 /// Returns the bytes in a tensor, or nothing if no tensor has such a shape.
 static std::optional<int64_t> getSize(const Words &shape, const Type &element) {
-  int64_t size = element.numberSize * element.numNumbers;
+  int64_t size = element.parts.size * element.parts.count;
   for (int64_t extent : shape)
     if (extent < 0 ||
         __builtin_mul_overflow(size, std::max<int64_t>(extent, 1), &size))
@@ -107,7 +103,7 @@ const char *Call::addArray(int64_t address, const Words &shape,
   std::optional<int64_t> size = getSize(shape, element);
   if (!size)
     return "has an extent that is negative or too large";
-  if (*size != 0 && (address == 0 || address % element.numberSize != 0))
+  if (*size != 0 && (address == 0 || address % element.parts.size != 0))
     return "has a pointer that is null or misaligned";
 
   int64_t passed = address;
@@ -116,13 +112,11 @@ const char *Call::addArray(int64_t address, const Words &shape,
     transfers->upload(toPointer(passed), toPointer(address), *size);
   }
   arguments.push_back({address, passed});
-  argumentSlots.insert(argumentSlots.end(),
-                       {toWord(&arguments.back()), passed, 0});
   Words strides(shape.size(), 1);
   for (size_t dim = shape.size(); dim > 1; --dim)
     strides[dim - 2] = strides[dim - 1] * shape[dim - 1];
-  argumentSlots.insert(argumentSlots.end(), shape.begin(), shape.end());
-  argumentSlots.insert(argumentSlots.end(), strides.begin(), strides.end());
+  slots::appendTensor(argumentSlots, &arguments.back(), toPointer(passed),
+                      shape, strides);
   return nullptr;
 }
 
@@ -144,23 +138,19 @@ const char *Call::addArgument(const Type &type, const void *parameter) {
     return addArray(words[0], shape, type);
   if (words[0] == 0)
     return "has a pointer that is null";
-  for (int64_t i = 0; i < type.numNumbers; ++i)
-    std::memcpy(&argumentSlots.emplace_back(),
-                toPointer(words[0]) + i * type.numberSize, type.numberSize);
+  slots::appendScalar(argumentSlots, toPointer(words[0]), type.parts);
   return nullptr;
 }
 
 Words Call::run(const Function &function) {
-  // Enough for each result to be three tensors.
   for (int64_t i = 0; i < function.numResults; ++i)
     resultSlots.resize(
         resultSlots.size() +
-        3 * (5 + 2 * function.types[function.numArguments + i].rank));
+        slots::countForAny(function.types[function.numArguments + i].rank));
+  nextResult = resultSlots.data();
   Words record(function.statusSize);
   if (!scope.getInterruption())
-    function.entry(reinterpret_cast<const uint64_t *>(argumentSlots.data()),
-                   reinterpret_cast<uint64_t *>(resultSlots.data()),
-                   record.data());
+    function.entry(argumentSlots.data(), resultSlots.data(), record.data());
   return record;
 }
 
@@ -173,10 +163,8 @@ void *Call::allocateOnHost(size_t size) {
 }
 
 Array Call::takeArray(int64_t rank, const Type &element) {
-  const int64_t *slots = &resultSlots[nextResultSlot];
-  nextResultSlot += 3 + 2 * rank;
-  void *base = toPointer(slots[0]);
-  Array array{slots[1], TWEEZE_AOT_OWNED, Words(slots + 3, slots + 3 + rank)};
+  auto [base, data, shape] = slots::takeTensor(nextResult, rank);
+  Array array{toWord(data), TWEEZE_AOT_OWNED, Words(shape, shape + rank)};
   for (const Argument &argument : arguments)
     if (&argument == base)
       return {argument.onHost + (array.address - argument.passed),
@@ -189,9 +177,10 @@ Array Call::takeArray(int64_t rank, const Type &element) {
     array.address = toWord(copy);
   } else if (std::optional<size_t> size = scope.release(base)) {
     holdings.adopt(base, *size);
-  } else if (std::none_of(
-                 holdings.buffers.begin(), holdings.buffers.end(),
-                 [&](const auto &held) { return held.get() == base; })) {
+  } else if (std::none_of(holdings.buffers.begin(), holdings.buffers.end(),
+                          [base = base](const auto &held) {
+                            return held.get() == base;
+                          })) {
     array.ownership = TWEEZE_AOT_CONSTANT;
   }
   return array;
@@ -199,11 +188,9 @@ Array Call::takeArray(int64_t rank, const Type &element) {
 
 Words Call::takeResult(const Type &type) {
   if (type.isScalar != 0) {
-    auto *element =
-        static_cast<char *>(allocateOnHost(type.numberSize * type.numNumbers));
-    for (int64_t i = 0; element && i < type.numNumbers; ++i)
-      std::memcpy(element + i * type.numberSize, &resultSlots[nextResultSlot++],
-                  type.numberSize);
+    void *element = allocateOnHost(type.parts.size * type.parts.count);
+    if (element)
+      slots::takeScalar(nextResult, element, type.parts);
     return {toWord(element), TWEEZE_AOT_OWNED};
   }
 
@@ -286,8 +273,8 @@ int32_t aot::call(const Function &function, void *const *parameters,
 
   Words record = call.run(function);
   std::vector<Words> taken;
-  if (!scope.getInterruption() && record[status::kKindSlot] == 0)
-    for (int64_t i = 0; i < function.numResults; ++i)
+  for (int64_t i = 0; i < function.numResults; ++i)
+    if (!scope.getInterruption() && record[status::kKindSlot] == 0)
       taken.push_back(
           call.takeResult(function.types[function.numArguments + i]));
   if (transfers)

@@ -9,16 +9,15 @@
 #define TWEEZE_LIB_RUNTIME_AOT_CALL_H
 
 #include "Runtime/Aot/Convention.h"
+#include "Runtime/Slots.h"
 #include "tweeze/Runtime/CallScope.h"
 
 namespace mlir::tweeze::runtime::aot {
 
 /// The type of an argument or a result.
 struct Type {
-  /// The bytes in one number, or 0 for strings.
-  int64_t numberSize;
-  /// The numbers in one element: 2 if it is complex.
-  int64_t numNumbers;
+  /// Their size is 0 for strings.
+  slots::Parts parts;
   int64_t isScalar;
   int64_t rank;
   /// A negative extent is dynamic.
@@ -33,8 +32,7 @@ struct Site {
 
 struct Function {
   const char *name;
-  /// See tweeze/Codegen/Passes.h.
-  void (*entry)(const uint64_t *arguments, uint64_t *results, int64_t *status);
+  slots::EntryPoint entry;
   int64_t numArguments;
   int64_t numResults;
   /// Those of the arguments, then those of the results.

@@ -26,10 +26,10 @@ enum {
 enum {
   /// The outcome's.
   TWEEZE_AOT_OWNED = 0,
-  /// An argument's.
-  TWEEZE_AOT_BORROWED = 1,
   /// The compiled code's.
-  TWEEZE_AOT_CONSTANT = 2
+  TWEEZE_AOT_CONSTANT = 1,
+  /// An argument's.
+  TWEEZE_AOT_BORROWED = 2
 };
 
 typedef struct TweezeAotList {

@@ -1,4 +1,4 @@
-//===- RunTool.cpp - Passing a file through another program ---------------===//
+//===- Files.cpp - Writing files, and passing them through programs -------===//
 
 #include "Emitters.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -7,6 +7,13 @@
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
+
+Error mlir::tweeze::writeFile(StringRef path, StringRef contents) {
+  return writeToOutput(path, [&](raw_ostream &os) {
+    os << contents;
+    return Error::success();
+  });
+}
 
 Expected<std::string> mlir::tweeze::runTool(StringRef program,
                                             StringRef contents,
@@ -19,10 +26,7 @@ Expected<std::string> mlir::tweeze::runTool(StringRef program,
   scope_exit removeFolder([&] { (void)sys::fs::remove_directories(folder); });
   std::string input = (folder + "/input." + extension).str();
   std::string output = (folder + "/output").str();
-  if (Error error = writeToOutput(input, [&](raw_ostream &os) {
-        os << contents;
-        return Error::success();
-      }))
+  if (Error error = writeFile(input, contents))
     return error;
 
   SmallVector<StringRef> arguments = {program, input, "-o", output};

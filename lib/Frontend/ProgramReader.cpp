@@ -1,0 +1,38 @@
+//===- ProgramReader.cpp - From text or bytecode to a module --------------===//
+
+#include "Frontend/ProgramReader.h"
+
+#include "Frontend/Messages.h"
+#include "Frontend/Nesting.h"
+#include "mlir/Parser/Parser.h"
+#include "tweeze/Import/Passes.h"
+#include "tweeze/InitAll.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+// A thread pool would not survive a fork, and gains little on a few functions.
+ProgramReader::ProgramReader() : context(MLIRContext::Threading::DISABLED) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  registerForeignDialectStubs(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+}
+
+OwningOpRef<ModuleOp> ProgramReader::read(StringRef source, StringRef name) {
+  // Some editors start a file with a byte order mark, which MLIR refuses.
+  source.consume_front("\xEF\xBB\xBF");
+  if (failed(checkNesting({source, name}, stream)))
+    return nullptr;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(source, name),
+                             SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module || failed(importStrictly(*module)))
+    return nullptr;
+  return module;
+}
+
+std::string ProgramReader::getDiagnostics() const {
+  return makeLinesPrintable(diagnostics);
+}
