@@ -7,6 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Views.h"
 #include "Support/ScalarBuilder.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -23,7 +24,6 @@ using namespace mlir::tweeze;
 static void lowerExpandShape(memref::ExpandShapeOp op) {
   ScalarBuilder b(op);
   auto source = memref::ExtractStridedMetadataOp::create(b, op.getSrc());
-  MemRefType type = op.getResultType();
   Values extents = getValueOrCreateConstantIndexOp(
       b, op.getLoc(),
       getMixedValues(op.getStaticOutputShape(), op.getOutputShape(), b));
@@ -37,22 +37,8 @@ static void lowerExpandShape(memref::ExpandShapeOp op) {
     }
   }
 
-  // What the type states has to be given as an attribute.
-  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
-    SmallVector<OpFoldResult> mixed;
-    for (auto [number, value] : llvm::zip_equal(known, values))
-      mixed.push_back(ShapedType::isDynamic(number)
-                          ? OpFoldResult(value)
-                          : OpFoldResult(b.getIndexAttr(number)));
-    return mixed;
-  };
-  auto [knownStrides, knownOffset] = type.getStridesAndOffset();
-  op.replaceAllUsesWith(memref::ReinterpretCastOp::create(
-                            b, type, source.getBaseBuffer(),
-                            mix(knownOffset, source.getOffset()).front(),
-                            mix(type.getShape(), extents),
-                            mix(knownStrides, strides))
-                            .getResult());
+  op.replaceAllUsesWith(
+      buildView(b, op.getResultType(), source, extents, strides));
   op.erase();
 }
 

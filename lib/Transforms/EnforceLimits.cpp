@@ -49,6 +49,13 @@ static LogicalResult verifyType(Operation *op, Type type) {
                   kMaxIntegerWidth);
   if (integer && integer.getWidth() == 0)
     return emitError(op->getLoc(), "Tweeze compiles no integers of width 0");
+
+  // LLVM has no such types.
+  auto complex = dyn_cast<ComplexType>(type);
+  auto part = complex ? dyn_cast<FloatType>(complex.getElementType()) : nullptr;
+  if (type.isTF32() || (part && (part.isTF32() || part.getWidth() < 16)))
+    return emitError(op->getLoc(), "Tweeze compiles no numbers of type ")
+           << type;
   return success();
 }
 

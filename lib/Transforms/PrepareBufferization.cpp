@@ -103,17 +103,26 @@ static void splitUses(tensor::EmptyOp empty) {
 
 /// A subview does not record which of several unit extents it drops. Upstream
 /// guesses from the strides, and crashes if it cannot. So a slice that keeps
-/// some gets its full rank, and a collapse drops the others.
-static void separateRankReduction(tensor::ExtractSliceOp slice) {
-  llvm::SmallBitVector dropped = slice.getDroppedDims();
-  if (dropped.none() || !llvm::is_contained(slice.getType().getShape(), 1))
-    return;
-  SmallVector<ReassociationIndices> groups(slice.getType().getRank());
+/// some gets its full rank, and a reshape drops the others. This returns the
+/// groups of that reshape, or none if a slice of type `reduced` needs none.
+static SmallVector<ReassociationIndices>
+groupDroppedDims(RankedTensorType reduced,
+                 const llvm::SmallBitVector &dropped) {
+  if (dropped.none() || !llvm::is_contained(reduced.getShape(), 1))
+    return {};
+  SmallVector<ReassociationIndices> groups(reduced.getRank());
   size_t numKept = 0;
-  for (int64_t dim : llvm::seq(slice.getSourceType().getRank())) {
+  for (int64_t dim : llvm::seq<int64_t>(dropped.size())) {
     groups[std::min(numKept, groups.size() - 1)].push_back(dim);
     numKept += dropped[dim] ? 0 : 1;
   }
+  return groups;
+}
+
+static void extractAtFullRank(tensor::ExtractSliceOp slice) {
+  auto groups = groupDroppedDims(slice.getType(), slice.getDroppedDims());
+  if (groups.empty())
+    return;
   TensorBuilder b(slice);
   Value whole = tensor::ExtractSliceOp::create(
       b, slice.getType().clone(slice.getStaticSizes()), slice.getSource(),
@@ -122,6 +131,20 @@ static void separateRankReduction(tensor::ExtractSliceOp slice) {
       tensor::CollapseShapeOp::create(b, slice.getType(), whole, groups)
           .getResult());
   slice.erase();
+}
+
+template <typename OpT>
+static void insertAtFullRank(OpT insert) {
+  RankedTensorType reduced = insert.getSourceType();
+  auto groups = groupDroppedDims(reduced, insert.getDroppedDims());
+  if (groups.empty())
+    return;
+  // Nothing else may stand beside a parallel insertion.
+  Operation *parent = insert->getParentOp();
+  TensorBuilder b(isa<scf::InParallelOp>(parent) ? parent : insert);
+  insert.getSourceMutable().assign(tensor::ExpandShapeOp::create(
+      b, reduced.clone(insert.getStaticSizes()), insert.getSource(), groups,
+      insert.getMixedSizes()));
 }
 
 /// Deallocation frees every buffer that a function allocates, and refuses a
@@ -258,7 +281,9 @@ struct PrepareBufferizationPass
       function.walk(dropEmptyConstant);
       function.walk(expandSplatAtRunTime);
       function.walk(dropDeallocation);
-      function.walk(separateRankReduction);
+      function.walk(extractAtFullRank);
+      function.walk(insertAtFullRank<tensor::InsertSliceOp>);
+      function.walk(insertAtFullRank<tensor::ParallelInsertSliceOp>);
       function.walk(splitUses);
       carryReadOnlyTensorsAsBuffers(function);
     }

@@ -71,3 +71,25 @@ func.func @unit_slice(%x: tensor<2x3xi32>) -> tensor<1x1xi32> {
   %square = tensor.expand_shape %one [[0, 1]] output_shape [1, 1] : tensor<1xi32> into tensor<1x1xi32>
   return %square : tensor<1x1xi32>
 }
+
+// RUN: %{run} unit_insertions --input '[[1, 2, 3], [4, 5, 6]]' --input '[9]' | FileCheck %s --check-prefix=INSERTED
+// INSERTED{LITERAL}: [[9, 2, 3], [9, 5, 9]]
+func.func @unit_insertions(%x: tensor<2x3xi32>, %one: tensor<1xi32>) -> tensor<2x3xi32> {
+  %corner = tensor.insert_slice %one into %x[1, 2] [1, 1] [3, 2] : tensor<1xi32> into tensor<2x3xi32>
+  %column = scf.forall (%row) in (2) shared_outs(%all = %corner) -> tensor<2x3xi32> {
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %one into %all[%row, 0] [1, 1] [3, 2] : tensor<1xi32> into tensor<2x3xi32>
+    }
+  }
+  return %column : tensor<2x3xi32>
+}
+
+// RUN: %{run} unsigned_parts --input '[[1]]' | FileCheck %s --check-prefix=PARTS
+// PARTS: 1
+func.func @unsigned_parts(%ids: tensor<?x1xi64>) -> index {
+  %c0 = arith.constant 0 : index
+  %table = tweeze.constant dense<[(1, 2), (3, 200)]> : tensor<2xcomplex<ui8>>
+  %picked = tweeze.gather_nd %table[%ids] : (tensor<2xcomplex<ui8>>, tensor<?x1xi64>) -> tensor<?xcomplex<ui8>>
+  %count = tensor.dim %picked, %c0 : tensor<?xcomplex<ui8>>
+  return %count : index
+}

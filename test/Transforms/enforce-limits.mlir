@@ -14,6 +14,8 @@
 // NESTING: error: regions nest deeper than the 200 levels that Tweeze compiles
 // RUN: %{make} nesting 20000 > %t/brackets.mlir
 // RUN: not tweeze-run %t/brackets.mlir 2>&1 | FileCheck %s --check-prefix=BRACKETS
+// RUN: not tweeze-opt %t/brackets.mlir 2>&1 | FileCheck %s --check-prefix=BRACKETS
+// RUN: not tweeze-compile %t/brackets.mlir --emit=llvm 2>&1 | FileCheck %s --check-prefix=BRACKETS
 // BRACKETS: error: brackets nest deeper than the 512 levels that Tweeze reads
 
 // Inlined, this would be 2^18 additions.
@@ -23,6 +25,13 @@
 // INLINING: attributes {no_inline}
 // RUN: tweeze-run %t/calls.mlir --input '[0, 5]' | FileCheck %s --check-prefix=CALLS
 // CALLS: [262144, 262149]
+
+// The buffers of 100 calls are compared with the result's, not with each other.
+// RUN: %{make} chain 100 | tweeze-opt --tweeze-lower-to-llvm -o /dev/null \
+// RUN:   --mlir-print-ir-after=tweeze-internal-expand-deallocations 2>&1 | FileCheck %s --check-prefix=CHAIN
+// CHAIN-LABEL:    @main.body(
+// CHAIN-COUNT-99: arith.cmpi
+// CHAIN-NOT:      arith.cmpi
 
 //--- types.mlir
 
@@ -35,6 +44,20 @@ func.func @wide(%x: tensor<?xi2000>) {
 
 // expected-error @+1 {{Tweeze compiles no integers of width 0}}
 func.func @narrow(%x: i0) {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{Tweeze compiles no numbers of type 'tf32'}}
+func.func @exotic(%x: tensor<?xtf32>) {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{Tweeze compiles no numbers of type 'complex<f8E5M2>'}}
+func.func @exotic_parts(%x: tensor<?xcomplex<f8E5M2>>) {
   return
 }
 

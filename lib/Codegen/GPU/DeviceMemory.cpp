@@ -2,6 +2,8 @@
 
 #include "Codegen/GPU/DeviceMemory.h"
 
+#include "Codegen/Views.h"
+
 #include "tweeze/Codegen/GPU/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -17,12 +19,6 @@ using namespace mlir;
 using namespace mlir::tweeze;
 
 static constexpr int64_t kMaxStackElements = 64;
-
-Value tweeze::getViewedBuffer(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  return buffer;
-}
 
 bool tweeze::isDeviceMemory(Value value) {
   return isa<BaseMemRefType>(value.getType()) &&

@@ -7,9 +7,6 @@
 
 namespace mlir::tweeze {
 
-/// Returns the memref that `buffer` is a view of, or `buffer` itself.
-Value getViewedBuffer(Value buffer);
-
 /// Returns whether `value` is a memref that is not on a stack.
 bool isDeviceMemory(Value value);
 

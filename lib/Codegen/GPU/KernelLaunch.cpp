@@ -18,6 +18,7 @@
 #include "Codegen/BodyEmitter.h"
 #include "Codegen/GPU/DeviceMemory.h"
 #include "Codegen/GPU/GridLoop.h"
+#include "Codegen/Views.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

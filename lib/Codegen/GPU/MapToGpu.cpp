@@ -3,6 +3,7 @@
 #include "Codegen/GPU/DeviceMemory.h"
 #include "Codegen/GPU/GridLoop.h"
 #include "Codegen/GPU/KernelLaunch.h"
+#include "Codegen/Views.h"
 #include "tweeze/Codegen/GPU/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

@@ -1,6 +1,7 @@
 //===- OutlineKernels.cpp - From gpu.launch to gpu.func -------------------===//
 
 #include "Codegen/GPU/DeviceMemory.h"
+#include "Codegen/Views.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Codegen/GPU/Passes.h"
 #include "tweeze/Runtime/Allocator.h"
@@ -58,20 +59,8 @@ static Value captureInParts(gpu::LaunchOp launch,
   ImplicitLocOpBuilder b(launch.getLoc(), launch);
   auto parts = memref::ExtractStridedMetadataOp::create(b, buffer);
   b.setInsertionPointToStart(&launch.getBody().front());
-  auto [strides, offset] = buffer.getType().getStridesAndOffset();
-  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
-    SmallVector<OpFoldResult> mixed;
-    for (auto [constant, value] : llvm::zip_equal(known, values))
-      mixed.push_back(ShapedType::isStatic(constant)
-                          ? OpFoldResult(b.getIndexAttr(constant))
-                          : OpFoldResult(value));
-    return mixed;
-  };
-  Value whole = memref::ReinterpretCastOp::create(
-      b, buffer.getType(), parts.getBaseBuffer(),
-      mix(offset, parts.getOffset()).front(),
-      mix(buffer.getType().getShape(), parts.getSizes()),
-      mix(strides, parts.getStrides()));
+  Value whole = buildView(b, buffer.getType(), parts, parts.getSizes(),
+                          parts.getStrides());
   replaceAllUsesInRegionWith(buffer, whole, launch.getBody());
   return parts.getBaseBuffer();
 }

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/TweezeToLinalg/Steps.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -20,9 +21,11 @@ static Type makeSignless(IntegerType type) {
 void tweeze::eraseSignedness(ModuleOp module) {
   AttrTypeReplacer replacer;
   replacer.addReplacement([](IntegerType type) { return makeSignless(type); });
-  replacer.addReplacement([](DenseIntElementsAttr elements) -> Attribute {
-    auto type = dyn_cast<IntegerType>(elements.getElementType());
-    return type ? elements.bitcast(makeSignless(type)) : elements;
+  replacer.addReplacement([&](DenseIntOrFPElementsAttr elements) -> Attribute {
+    auto type = cast<ShapedType>(replacer.replace(elements.getType()));
+    if (type == elements.getType())
+      return elements;
+    return DenseElementsAttr::getFromRawBuffer(type, elements.getRawData());
   });
   // An op may require one of its integer attributes to be unsigned.
   replacer.addReplacement([](IntegerAttr attr) {
@@ -32,6 +35,17 @@ void tweeze::eraseSignedness(ModuleOp module) {
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
 
+  module.walk([](complex::ConstantOp constant) {
+    auto retype = [&](Attribute part) -> Attribute {
+      auto integer = dyn_cast<IntegerAttr>(part);
+      return integer ? IntegerAttr::get(constant.getType().getElementType(),
+                                        integer.getValue())
+                     : part;
+    };
+    constant.setValueAttr(
+        ArrayAttr::get(constant.getContext(),
+                       llvm::map_to_vector(constant.getValue(), retype)));
+  });
   module.walk([](Operation *op) {
     if (isa<tensor::BitcastOp, UnrealizedConversionCastOp>(op) &&
         op->getOperandTypes() == op->getResultTypes()) {

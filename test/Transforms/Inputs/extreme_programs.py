@@ -40,4 +40,15 @@ def calls(size):
         }}""")
 
 
-{"rank": rank, "nesting": nesting, "calls": calls}[sys.argv[1]](int(sys.argv[2]))
+def chain(size):
+    print(f"""func.func private @twice(%x: {LIST}) -> {LIST} attributes {{no_inline}} {{
+      %y = arith.addi %x, %x : {LIST}
+      return %y : {LIST}
+    }}
+    func.func @main(%x0: {LIST}) -> {LIST} {{""")
+    for i in range(size):
+        print(f"%x{i + 1} = call @twice(%x{i}) : ({LIST}) -> {LIST}")
+    print(f"return %x{size} : {LIST} }}")
+
+
+globals()[sys.argv[1]](int(sys.argv[2]))
