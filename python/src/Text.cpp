@@ -2,6 +2,7 @@
 
 #include "Pack.h"
 
+#include <algorithm>
 #include <cmath>
 
 using namespace tweeze::python;
@@ -54,6 +55,19 @@ static nb::tuple encode(nb::handle array, nb::handle fillObject,
   return nb::make_tuple(packed[0], packed[1], isText);
 }
 
+/// Spans may repeat, so their copies can be far larger than their bytes. Raises
+/// MemoryError at once, and not after many small objects have filled memory.
+static void checkRoom(const int64_t *begins, const int64_t *ends,
+                      int64_t count) {
+  double total = 0;
+  for (int64_t position = 0; position < count; ++position)
+    total += static_cast<double>(ends[position]) -
+             static_cast<double>(begins[position]);
+  // The buffer is never touched, so it costs no memory.
+  if (total > 0x1p30)
+    Elements<char>::allocate(static_cast<int64_t>(std::min(total, 0x1p62)));
+}
+
 /// Returns the spans as a flat array of str or bytes objects.
 static nb::object decode(nb::handle beginArray, nb::handle endArray,
                          nb::handle byteArray, bool isText) {
@@ -62,6 +76,7 @@ static nb::object decode(nb::handle beginArray, nb::handle endArray,
   Elements<char> bytes(byteArray);
   int64_t count = begins.size();
   int64_t numBytes = bytes.size();
+  checkRoom(begins.data(), ends.data(), count);
   auto objects = Elements<PyObject *>::allocate(count);
   for (int64_t position = 0; position < count; ++position) {
     int64_t begin = begins.data()[position];

@@ -199,3 +199,25 @@ def test_threads_trace_independently():
 def test_pickles_as_its_function():
     assert pickle.loads(pickle.dumps(pick)) is pick
     assert pickle.loads(pickle.dumps(tw.jit(prefix)))(["ab"]).tolist() == ["a"]
+
+
+class Table:
+    def __init__(self, values):
+        self.values = np.array(values)
+        self.traces = 0
+
+    @tw.jit
+    def pick(self, ids):
+        self.traces += 1
+        return tw.gather_nd(self.values, ids[:, None])
+
+
+def test_a_method_is_traced_once_for_each_object():
+    first, second = Table([1, 2]), Table([3, 4])
+    picked = [table.pick([1]).tolist() for table in (first, second, first)]
+    assert (picked, first.traces, second.traces) == ([[2], [4], [2]], 1, 1)
+    assert pickle.loads(pickle.dumps(second.pick))([0]).tolist() == [3]
+
+
+def test_a_pickle_names_no_private_module():
+    assert b"tweeze._" not in pickle.dumps(tw.jit(tw.length))

@@ -43,3 +43,7 @@ __all__ = [
     "to_number",
     "where",
 ]
+
+# Pickles and messages then hold no private module's name.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -46,7 +46,6 @@ class CompiledModule:
     It pickles as its MLIR, and is compiled again where it is loaded.
     """
 
-    __module__ = "tweeze"
     # Unpickling looks up attributes before there are any functions.
     _functions: Mapping[str, "CompiledFunction"] = MappingProxyType({})
 
@@ -65,7 +64,8 @@ class CompiledModule:
     def __getattr__(self, name: str) -> "CompiledFunction":
         if name not in self._functions:
             raise AttributeError(
-                f"the module has no public function {name!r}; it has {list(self)}"
+                f"the module has no public function {_errors.show(name)}; "
+                f"it has {_errors.show(list(self))}"
             )
         return self._functions[name]
 
@@ -93,8 +93,6 @@ class CompiledFunction:
     A call returns one result bare and several as a tuple. Strings come back as
     text unless an argument held bytes.
     """
-
-    __module__ = "tweeze"
 
     def _load(
         self, source: str | bytes, device: str, name: str, function: _core.Function

@@ -34,12 +34,11 @@ class Failure(NamedTuple):
 
 
 class InvalidArgumentError(Exception):
-    """An index or a position is out of bounds.
+    """The data is bad: an index or a position is out of bounds, say.
 
-    `position` is the flat row-major position of the first offender.
+    `position` is the flat row-major position of the first offender, or -1.
     """
 
-    __module__ = "tweeze"
     _failure = Failure()
 
     def __init__(self, message: str, position: int = -1) -> None:
@@ -53,8 +52,6 @@ class InvalidArgumentError(Exception):
 
 class CompileError(Exception):
     """The IR could not be parsed, verified or lowered."""
-
-    __module__ = "tweeze"
 
 
 class ElementTypeError(ValueError, TypeError):
@@ -87,6 +84,15 @@ def from_compiler(
     error = InvalidArgumentError(message, position)
     error._failure = Failure(kind, location, op, description, *details)
     return error
+
+
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = _SHORT.maxother = 80
+
+
+def show(value: object) -> str:
+    """Returns what a user passed, escaped and shortened."""
+    return _SHORT.repr(value)
 
 
 def format_list(numbers: Iterable[object]) -> str:
@@ -125,7 +131,7 @@ def null_string(position: int, shape: Sequence[int]) -> Exception:
 def not_a_string(position: int, shape: Sequence[int], value: object) -> Exception:
     is_ragged = isinstance(value, list | tuple | np.ndarray)
     return ElementTypeError(
-        f"expected strings, but {_name_row(position, shape)} is {reprlib.repr(value)}"
+        f"expected strings, but {_name_row(position, shape)} is {show(value)}"
         + ("; nested lists must all have the same length" if is_ragged else "")
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tweeze import _core, _inputs
-from tweeze._errors import InvalidArgumentError, format_element, format_list
+from tweeze._errors import InvalidArgumentError, format_element, format_list, show
 from tweeze._inputs import STRING_KINDS, Array
 from tweeze._kernels import (
     DYNAMIC,
@@ -80,7 +80,7 @@ def resolve_mode(out_of_bounds: str, bad_indices_policy: str) -> str:
     if "default" not in (mode, out_of_bounds) and mode != out_of_bounds:
         raise ValueError(
             f"bad_indices_policy={bad_indices_policy!r} contradicts "
-            f"out_of_bounds={out_of_bounds!r}"
+            f"out_of_bounds={show(out_of_bounds)}"
         )
     return out_of_bounds if mode == "default" else mode
 

@@ -3,11 +3,13 @@
 import functools
 import sys
 from collections.abc import Callable, Sequence
+from types import MethodType
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 
 from tweeze import _core, _inputs
+from tweeze._errors import show
 from tweeze._kernels import compile_module
 from tweeze._spans import from_parts
 from tweeze._strings import Strings
@@ -61,17 +63,24 @@ def jit(function: Callable[..., Any] | None = None, device: str | None = None) -
 class JitFunction:
     """What `jit` returns."""
 
-    __module__ = "tweeze"
-
     def __init__(self, function: Callable[..., Any], device: str | None = None) -> None:
         if not callable(function):
-            raise TypeError(f"jit takes a function, not {function!r}")
+            raise TypeError(f"jit takes a function, not {show(function)}")
         functools.update_wrapper(self, function, updated=())
         self._function = function
         self._device = device
         self._get_compiled = functools.lru_cache(MAX_TRACES)(
             functools.partial(_trace_and_compile, function)
         )
+        self._bind = functools.lru_cache(MAX_TRACES)(
+            functools.partial(JitFunction, device=device)
+        )
+
+    def __get__(self, instance: object, owner: object = None) -> "JitFunction":
+        """As a method, it is traced for each object, which it captures."""
+        if instance is None:
+            return self
+        return self._bind(MethodType(self._function, instance))
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if traced.current.get() is not None:
@@ -170,7 +179,7 @@ def _take_apart(returned: Any) -> tuple[Sequence[Any], Callable[[Sequence[Any]],
         if result is None or isinstance(result, list | tuple | dict):
             raise TypeError(
                 "tw.jit takes a function that returns an array, or a tuple or a list "
-                f"of arrays, but it returned {returned!r}"
+                f"of arrays, but it returned {show(returned)}"
             )
     if not is_sequence:
         return results, lambda values: values[0]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tweeze import _core
 from tweeze._dtypes import mlir_name
+from tweeze._errors import show
 
 DYNAMIC = -1
 STRING = "!tweeze.string"
@@ -90,7 +91,7 @@ os.register_at_fork(
 
 def compile_module(source: bytes, name: str, device: str) -> dict[str, _core.Function]:
     if not isinstance(device, str):
-        raise TypeError(f"device must be a name such as 'cpu', not {device!r}")
+        raise TypeError(f"device must be a name such as 'cpu', not {show(device)}")
     with _compiling:
         return _core.compile(source, name, device)
 
@@ -118,4 +119,4 @@ def get_kernel(
 def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
     if value not in choices:
         listed = ", ".join(map(repr, choices))
-        raise ValueError(f"{name} must be one of {listed}, not {value!r}")
+        raise ValueError(f"{name} must be one of {listed}, not {show(value)}")

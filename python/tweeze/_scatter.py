@@ -4,6 +4,7 @@ import operator
 from typing import Any
 
 from tweeze import _inputs
+from tweeze._errors import show
 from tweeze._gather import MODES, resolve_mode
 from tweeze._kernels import check_choice
 from tweeze._tracing import dispatch, extents, ops, traced
@@ -56,7 +57,9 @@ def scatter_nd(
 
     sizes = _inputs.to_host(_inputs.read_numbers(shape, "scatter_nd: shape"))
     if sizes.ndim != 1 or sizes.dtype.kind not in "iu":
-        raise ValueError(f"scatter_nd: shape must be a list of integers, not {shape!r}")
+        raise ValueError(
+            f"scatter_nd: shape must be a list of integers, not {show(shape)}"
+        )
     return dispatch.call(
         _scatter_to_any_shape,
         (*operands, *sizes),

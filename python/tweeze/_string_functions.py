@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tweeze import _inputs
-from tweeze._errors import wrong_dtype
+from tweeze._errors import InvalidArgumentError, wrong_dtype
 from tweeze._strings import Strings
 from tweeze._substr import resolve_unit
 from tweeze._tracing import dispatch, ops, traced
@@ -64,7 +64,13 @@ def to_number(
     operands: tuple[Any, ...] = (_read(input, "to_number: input"),)
     if default is not None:
         operands += (_read_default(default, wanted, "to_number"),)
-    return dispatch.call(ops.to_number, operands, device, dtype=wanted)
+    try:
+        return dispatch.call(ops.to_number, operands, device, dtype=wanted)
+    except InvalidArgumentError as error:
+        # The message is the same under `jit`, where the text is out of reach.
+        text = Strings(operands[0])._show_element(error.position)
+        vars(error)["__notes__"] = [f"The string is {text}"]
+        raise
 
 
 def decode_raw(

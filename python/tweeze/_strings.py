@@ -23,14 +23,15 @@ class Strings:
     NumPy view does. A null raises ValueError unless `fill_null` replaces it.
     """
 
-    __module__ = "tweeze"
     __slots__ = ("__weakref__", "_spans")
     _spans: Spans
 
     def __init__(self, values: Any, *, fill_null: str | bytes | None = None) -> None:
         fill = fill_null.encode() if isinstance(fill_null, str) else fill_null
         if not isinstance(fill, bytes | None):
-            raise TypeError(f"fill_null must be str or bytes, not {fill_null!r}")
+            raise TypeError(
+                f"fill_null must be str or bytes, not {_errors.show(fill_null)}"
+            )
         self._spans = _inputs.read_strings(values, "Strings: values", fill)
 
     @classmethod
@@ -132,19 +133,18 @@ class Strings:
         same = self.__eq__(other)
         return same if same is NotImplemented else ~same
 
+    def _show_element(self, position: Any) -> str:
+        at = np.unravel_index(position, self.shape)
+        begin, end, data, *_ = self._spans.pick(lambda x: x[at]).apply_cut()
+        return _show(data[begin:end], self.is_text)
+
     def __repr__(self) -> str:
-        flat = self._spans.reshape(-1)
-
-        def show(position: Any) -> str:
-            begin, end, data, *_ = flat.pick(lambda x: x[position]).apply_cut()
-            return _show(data[begin:end], self.is_text)
-
         # NumPy lays the text out, and asks only for the elements that it shows.
         text = np.array2string(
             np.arange(self.size).reshape(self.shape),
             separator=", ",
             prefix="Strings(",
-            formatter={"int": show},
+            formatter={"int": self._show_element},
         )
         is_whole = 0 < self.size <= np.get_printoptions()["threshold"]
         return f"Strings({text}{'' if is_whole else f', shape={self.shape}'})"

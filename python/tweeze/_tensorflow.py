@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tweeze._compile import compile
+from tweeze._errors import show
 
 _FREEZER = "tensorflow.python.framework.convert_to_constants"
 
@@ -111,4 +112,6 @@ def _flatten(tf: Any, name: str, spec: Any, value: Any) -> Iterator[Any]:
         for i, pair in enumerate(zip(spec, value, strict=True)):
             yield from _flatten(tf, f"{name}[{i}]", *pair)
     elif value != spec:
-        raise TypeError(f"{name} was traced as {spec!r}, and cannot be {value!r}")
+        raise TypeError(
+            f"{name} was traced as {show(spec)}, and cannot be {show(value)}"
+        )

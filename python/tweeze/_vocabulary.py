@@ -16,8 +16,6 @@ class Vocabulary:
     `keys` is a list or a column of strings. Of equal keys, the first is found.
     """
 
-    __module__ = "tweeze"
-
     def __init__(self, keys: Any) -> None:
         strings = Strings._wrap(_inputs.read_strings(keys, "Vocabulary: keys"))
         if strings.ndim != 1:

@@ -82,3 +82,11 @@ def test_limits_of_tensorflow_are_lifted(ours, theirs, arguments):
     assert outcome(ours, *arguments) != "fails"
     with pytest.raises(tf.errors.OpError):
         theirs(*arguments)
+
+
+def test_only_tensorflow_refuses_a_repeated_key():
+    keys = ["a", "b", "a"]
+    entries = tf.lookup.KeyValueTensorInitializer(keys, tf.range(3))
+    with pytest.raises(tf.errors.FailedPreconditionError, match="same key"):
+        tf.lookup.StaticHashTable(entries, -1)
+    assert tw.lookup("a", tw.Vocabulary(keys)) == 0

@@ -85,7 +85,7 @@ def _multiply(p: Program, factors: Sequence[Extent]) -> tuple[Extent, list[str]]
     fits = []
     for factor in factors:
         if isinstance(factor, int) and factor > INT64_MAX:
-            p.fail(ValueError, "reshape: there are too many elements")
+            p.fail(MemoryError, "reshape: the size overflows 64 bits")
         if product != 1:
             room = p.calculate("divui", INT64_MAX, p.calculate("maxsi", product, 1))
             fits.append(p.compare("sle", factor, room))
