@@ -1,1 +1,2 @@
 add_tweeze_executable(tweeze-example-jit jit.cpp LINK_LIBS TweezeJIT)
+add_tweeze_executable(tweeze-example-jit-c jit.c LINK_LIBS TweezeCAPI)

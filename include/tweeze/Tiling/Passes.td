@@ -15,9 +15,10 @@ def SplitChecksPass : Pass<"tweeze-split-checks"> {
     fail and can be tiled and fused:
 
     ```mlir
-    %check = tweeze.gather_nd %table[%ids] {tweeze.check} : ...
+    %check = tweeze.gather_nd %table[%ids] {tweeze.check}
+        : (tensor<?x64xf32>, tensor<?x1xi64>) -> tensor<?x64xf32>
     %rows = tweeze.gather_nd %table[%ids] out_of_bounds(zero) {tweeze.checked}
-        : ...
+        : (tensor<?x64xf32>, tensor<?x1xi64>) -> tensor<?x64xf32>
     ```
 
     The second op is pure, unless it has dynamic extents that must agree. It
