@@ -124,3 +124,9 @@ def test_eager_failures_are_worded_as_compiled_ones(module):
 def test_bad_ir(source, message):
     with pytest.raises(tw.CompileError, match=message):
         tw.compile(source)
+
+
+@pytest.mark.parametrize("kind", [tw.CompiledModule, tw.CompiledFunction])
+def test_only_compile_makes_these(kind):
+    with pytest.raises(TypeError, match=r"comes from tweeze\.compile"):
+        kind()

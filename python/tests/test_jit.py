@@ -217,6 +217,7 @@ def test_a_method_is_traced_once_for_each_object():
     picked = [table.pick([1]).tolist() for table in (first, second, first)]
     assert (picked, first.traces, second.traces) == ([[2], [4], [2]], 1, 1)
     assert pickle.loads(pickle.dumps(second.pick))([0]).tolist() == [3]
+    assert pickle.loads(pickle.dumps(Table.pick)) is Table.pick
 
 
 def test_a_pickle_names_no_private_module():

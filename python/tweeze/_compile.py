@@ -49,6 +49,9 @@ class CompiledModule:
     # Unpickling looks up attributes before there are any functions.
     _functions: Mapping[str, "CompiledFunction"] = MappingProxyType({})
 
+    def __init__(self) -> None:
+        raise TypeError("a CompiledModule comes from tweeze.compile")
+
     def _load(
         self, source: str | bytes, device: str, functions: dict[str, _core.Function]
     ) -> None:
@@ -93,6 +96,9 @@ class CompiledFunction:
     A call returns one result bare and several as a tuple. Strings come back as
     text unless an argument held bytes.
     """
+
+    def __init__(self) -> None:
+        raise TypeError("a CompiledFunction comes from tweeze.compile")
 
     def _load(
         self, source: str | bytes, device: str, name: str, function: _core.Function

@@ -122,7 +122,10 @@ class JitFunction:
     def __reduce__(self) -> str | tuple[Any, ...]:
         # A decorator has taken the name by which pickle would find the function.
         name = getattr(self._function, "__qualname__", "")
-        if getattr(sys.modules.get(self.__module__), name, None) is self:
+        found: object = sys.modules.get(self.__module__)
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        if found is self:
             return name
         return jit, (self._function, self._device)
 
