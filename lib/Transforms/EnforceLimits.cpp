@@ -1,6 +1,8 @@
 //===- EnforceLimits.cpp - Bounds on what the pipelines take on -----------===//
 
 #include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tweeze/Transforms/Passes.h"
 #include "llvm/ADT/SCCIterator.h"
 
@@ -19,6 +21,8 @@ static constexpr int64_t kMaxNesting = 200;
 /// LLVM spells out each word of an integer and each lane of a vector.
 static constexpr unsigned kMaxIntegerWidth = 1024;
 static constexpr uint64_t kMaxLanes = 4096;
+/// And each element of a sparse constant, or of a global that is a splat.
+static constexpr uint64_t kMaxImpliedElements = 1 << 24;
 
 /// A function that exceeds these, with its own calls inlined, stays a function.
 /// So inlining grows a module in proportion, and not exponentially.
@@ -28,24 +32,28 @@ static constexpr int64_t kMaxInlinedNesting = 32;
 /// it returns with those of every other.
 static constexpr int64_t kOpsPerCall = 64;
 
+static LogicalResult refuse(Operation *op, StringRef what, uint64_t found,
+                            uint64_t limit) {
+  return emitError(op->getLoc()) << what << " is " << found
+                                 << ", but Tweeze compiles at most " << limit;
+}
+
+static uint64_t countElements(ShapedType type) {
+  uint64_t count = 1;
+  for (int64_t extent : type.getShape())
+    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
+  return count;
+}
+
 static LogicalResult verifyType(Operation *op, Type type) {
-  auto refuse = [&](StringRef what, uint64_t found, uint64_t limit) {
-    return emitError(op->getLoc()) << what << " is " << found
-                                   << ", but Tweeze compiles at most " << limit;
-  };
   auto shaped = dyn_cast<ShapedType>(type);
   if (shaped && shaped.hasRank() && shaped.getRank() > kMaxRank)
-    return refuse("the rank", shaped.getRank(), kMaxRank);
-  if (auto vector = dyn_cast<VectorType>(type)) {
-    uint64_t lanes = 1;
-    for (int64_t extent : vector.getShape())
-      lanes = llvm::SaturatingMultiply<uint64_t>(lanes, extent);
-    if (lanes > kMaxLanes)
-      return refuse("the size of a vector", lanes, kMaxLanes);
-  }
+    return refuse(op, "the rank", shaped.getRank(), kMaxRank);
+  if (isa<VectorType>(type) && countElements(shaped) > kMaxLanes)
+    return refuse(op, "the size of a vector", countElements(shaped), kMaxLanes);
   auto integer = dyn_cast<IntegerType>(type);
   if (integer && integer.getWidth() > kMaxIntegerWidth)
-    return refuse("the width of an integer", integer.getWidth(),
+    return refuse(op, "the width of an integer", integer.getWidth(),
                   kMaxIntegerWidth);
   if (integer && integer.getWidth() == 0)
     return emitError(op->getLoc(), "Tweeze compiles no integers of width 0");
@@ -67,12 +75,28 @@ static LogicalResult verifyTypes(Operation *op, TypeRange types) {
   }));
 }
 
+static LogicalResult verifyConstant(Operation *op) {
+  ElementsAttr implied;
+  if (auto constant = dyn_cast<arith::ConstantOp>(op))
+    implied = dyn_cast<SparseElementsAttr>(constant.getValue());
+  if (auto global = dyn_cast<memref::GlobalOp>(op))
+    if (Attribute value = global.getInitialValueAttr();
+        isa_and_present<SparseElementsAttr, SplatElementsAttr>(value))
+      implied = cast<ElementsAttr>(value);
+  uint64_t count = implied ? countElements(implied.getShapedType()) : 0;
+  if (count > kMaxImpliedElements)
+    return refuse(op, "the size of a sparse constant or a global splat", count,
+                  kMaxImpliedElements);
+  return success();
+}
+
 /// Verifies what `op` holds, given that `nesting` regions are around it.
 static LogicalResult verifyLimits(Operation *op, int64_t nesting) {
   if (nesting > kMaxNesting)
     return emitError(op->getLoc(), "regions nest deeper than the ")
            << kMaxNesting << " levels that Tweeze compiles";
-  if (failed(verifyTypes(op, op->getResultTypes())))
+  if (failed(verifyTypes(op, op->getResultTypes())) ||
+      failed(verifyConstant(op)))
     return failure();
   for (Region &region : op->getRegions()) {
     for (Block &block : region) {

@@ -82,7 +82,7 @@ func.func @c1_length(%i: tensor<3x1xi32>, %u: tensor<3xf32>, %shape: tensor<?xi6
 // -----
 
 func.func @c1_rank(%i: tensor<3x1xi32>, %u: tensor<3xf32>, %shape: tensor<1xi64>) {
-  // expected-error @+1 {{result has shape [4, 4], but expected [?]}}
+  // expected-error @+1 {{shape has length 1, but expected 2}}
   %0 = tweeze.scatter_nd %i, %u, %shape
       : (tensor<3x1xi32>, tensor<3xf32>, tensor<1xi64>) -> tensor<4x4xf32>
   return
@@ -121,5 +121,13 @@ func.func @c3_type(%i: tensor<3x1xi32>, %u: tensor<3xf32>, %shape: tensor<1xi64>
   // expected-error @+1 {{result has element type 'f64', but expected 'f32'}}
   %0 = tweeze.scatter_nd %i, %u, %shape
       : (tensor<3x1xi32>, tensor<3xf32>, tensor<1xi64>) -> tensor<4xf64>
+  return
+}
+
+// -----
+
+func.func @c1_length(%i: tensor<1x1xi32>, %u: tensor<1xf32>, %s: tensor<1000000000000xi64>) {
+  // expected-error @+1 {{shape has length 1000000000000, but expected 1, the rank of the result}}
+  %0 = tweeze.scatter_nd %i, %u, %s : (tensor<1x1xi32>, tensor<1xf32>, tensor<1000000000000xi64>) -> tensor<?xf32>
   return
 }

@@ -71,6 +71,19 @@ func.func @lanes() {
 
 // -----
 
+func.func @sparse() {
+  // expected-error @+1 {{a sparse constant or a global splat is 1000000000000, but}}
+  %0 = arith.constant sparse<[[0]], [1]> : tensor<1000000000000xi8>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{a sparse constant or a global splat is 1000000000000, but}}
+memref.global constant @splat : memref<1000000000000xi8> = dense<1>
+
+// -----
+
 func.func private @outer()
 // expected-error @+1 {{Tweeze compiles no module inside a module}}
 module {

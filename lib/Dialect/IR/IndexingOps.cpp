@@ -306,6 +306,11 @@ LogicalResult ScatterNdOp::inferReturnTypes(MLIRContext *,
 
 LogicalResult ScatterNdOp::verify() {
   Reporter fail = Reporter::of(*this);
+  // C1 comes first, since inference spells out a shape of that length.
+  int64_t length = tweeze::getShape(getShape()).front();
+  if (ShapedType::isStatic(length) && length != getType().getRank())
+    return fail("shape has length ", length, ", but expected ",
+                getType().getRank(), ", the rank of the result");
   FailureOr<RankedTensorType> inferred = inferScatterType(fail, *this);
   if (failed(inferred) || failed(verifyResultType(getResult(), *inferred)))
     return failure();
