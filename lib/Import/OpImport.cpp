@@ -9,9 +9,6 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-/// The constants that imports read are shapes and axes.
-static constexpr int64_t kMaxIntegers = 256;
-
 Attribute tweeze::getForeignAttr(Operation *op, StringRef name) {
   if (auto properties =
           dyn_cast_if_present<DictionaryAttr>(op->getPropertiesAsAttribute()))

@@ -20,6 +20,9 @@ Type getNativeType(Type type);
 /// invalid.
 class OpImport : public TensorBuilder {
 public:
+  /// Imports spell out shapes and axes, which are never longer than this.
+  static constexpr int64_t kMaxIntegers = 256;
+
   OpImport(Operation *op, Block *scratch)
       : TensorBuilder(op->getLoc(), op->getContext()), op(op) {
     setInsertionPointToStart(scratch);

@@ -35,6 +35,10 @@ static std::optional<Values> readShape(OpImport &b, Value shape) {
     b.decline("the rank of its result is not static");
     return std::nullopt;
   }
+  if (type.getDimSize(0) > OpImport::kMaxIntegers) {
+    b.decline("it has a shape of " + Twine(type.getDimSize(0)) + " extents");
+    return std::nullopt;
+  }
   return llvm::map_to_vector(llvm::seq(type.getDimSize(0)), [&](int64_t i) {
     return b.index(b.read(shape, b.index(i)));
   });

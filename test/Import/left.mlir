@@ -59,3 +59,20 @@ func.func @dynamic_batch(%p: tensor<?x3xf32>, %i: tensor<?x1xi32>, %n: tensor<2x
   %0 = "tf.GatherNd"(%p, %tuples) : (tensor<?x3xf32>, tensor<?x?xi32>) -> tensor<*xf32>
   return
 }
+
+// -----
+
+// CHECK-LABEL: func.func @endless_shape
+// CHECK-NEXT:    "tf.Reshape"
+// CHECK-NEXT:    "tf.Fill"
+// CHECK-NEXT:    "tf.StridedSlice"
+// CHECK-NEXT:    "tf.ScatterNd"
+!shape = tensor<4294967296xi32>
+func.func @endless_shape(%x: tensor<f32>, %i: tensor<1xi32>, %shape: !shape) {
+  // expected-error @below {{cannot be imported: it has a shape of 4294967296 extents}}
+  %0 = "tf.Reshape"(%x, %shape) : (tensor<f32>, !shape) -> tensor<*xf32>
+  %1 = "tf.Fill"(%shape, %x) : (!shape, tensor<f32>) -> tensor<*xf32>
+  %2 = "tf.StridedSlice"(%x, %shape, %shape, %shape) : (tensor<f32>, !shape, !shape, !shape) -> tensor<*xf32>
+  %3 = "tf.ScatterNd"(%i, %x, %shape) : (tensor<1xi32>, tensor<f32>, !shape) -> tensor<?xf32>
+  return
+}
