@@ -2,6 +2,7 @@
 
 #include "ArrowChunk.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 using namespace tweeze::python;
@@ -17,6 +18,18 @@ struct View {
   int32_t offset;
 };
 } // namespace
+
+/// So that no row's place in a buffer of offsets or views overflows.
+static constexpr int64_t kMaxRows = INT64_MAX / sizeof(View) - 1;
+
+void tweeze::python::checkCounts(const ArrowArray &array, int64_t firstRow) {
+  if (array.length < 0 || array.offset < 0 ||
+      array.length > kMaxRows - std::max(array.offset, firstRow))
+    raiseValueError("the Arrow array has an impossible length or offset");
+  if (array.numBuffers < 0 ||
+      (array.length != 0 && array.numBuffers != 0 && !array.buffers))
+    raiseValueError("the Arrow array lacks its list of buffers");
+}
 
 std::optional<ArrowChunk::Layout>
 ArrowChunk::getLayout(const ArrowSchema &schema) {
@@ -41,6 +54,7 @@ ArrowChunk::ArrowChunk(const ArrowSchema &schema, const ArrowArray &array,
                        int64_t firstRow)
     : array(array), layout(*getLayout(schema)), firstRow(firstRow),
       keyFormat(schema.format[0]) {
+  checkCounts(array, firstRow);
   // The buffers of an empty array may be missing.
   if (layout == Layout::Null || array.length == 0)
     return;
@@ -49,7 +63,8 @@ ArrowChunk::ArrowChunk(const ArrowSchema &schema, const ArrowArray &array,
   bool hasTwoBuffers =
       layout == Layout::Records || layout == Layout::Dictionary;
   int64_t numBuffers = hasTwoBuffers ? 2 : 3;
-  if (array.length < 0 || array.offset < 0 || recordSize < 0 ||
+  if (recordSize < 0 ||
+      recordSize > INT64_MAX / (array.offset + array.length) ||
       array.numBuffers < numBuffers ||
       (array.numBuffers > numBuffers && layout != Layout::Views) ||
       (layout != Layout::Records && !array.buffers[1]) ||
@@ -96,11 +111,11 @@ std::string_view ArrowChunk::readView(int64_t row) const {
                 (array.offset + row) * sizeof(View) + offsetof(View, prefix),
             static_cast<size_t>(view.size)};
   // The validity and the views come first, and the buffers' sizes last.
-  const auto *sizes =
-      static_cast<const int64_t *>(array.buffers[array.numBuffers - 1]);
+  const void *sizes = array.buffers[array.numBuffers - 1];
   if (view.size < 0 || view.offset < 0 || view.buffer < 0 ||
-      view.buffer >= array.numBuffers - 3 ||
-      int64_t(view.offset) + view.size > sizes[view.buffer])
+      view.buffer >= array.numBuffers - 3 || !sizes ||
+      !array.buffers[2 + view.buffer] ||
+      int64_t(view.offset) + view.size > load<int64_t>(sizes, view.buffer))
     refuse(row, "its view points outside its buffer");
   return {static_cast<const char *>(array.buffers[2 + view.buffer]) +
               view.offset,

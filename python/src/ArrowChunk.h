@@ -11,6 +11,10 @@
 
 namespace tweeze::python {
 
+/// Refuses with a ValueError an array of any type whose counts cannot be true,
+/// given that `firstRow` rows come before it. Nothing else may read it first.
+void checkCounts(const ArrowArray &array, int64_t firstRow);
+
 /// Returns whether the validity bitmap marks a row as null.
 inline bool isNullRow(const ArrowArray &array, int64_t row) {
   if (array.nullCount == 0 || array.numBuffers == 0 || !array.buffers[0])
@@ -66,13 +70,15 @@ public:
 private:
   /// Arrow recommends alignment, but does not promise it.
   template <typename T>
-  T load(int64_t row) const {
+  static T load(const void *buffer, int64_t index) {
     T value;
-    std::memcpy(&value,
-                static_cast<const char *>(array.buffers[1]) +
-                    (array.offset + row) * sizeof(T),
+    std::memcpy(&value, static_cast<const char *>(buffer) + index * sizeof(T),
                 sizeof(T));
     return value;
+  }
+  template <typename T>
+  T load(int64_t row) const {
+    return load<T>(array.buffers[1], array.offset + row);
   }
 
   template <typename Offset>

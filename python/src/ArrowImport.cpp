@@ -37,6 +37,7 @@ public:
     int64_t firstRow = 0;
     for (const nb::object &capsule : chunkCapsules) {
       const auto &array = openArrowCapsule<ArrowArray>(capsule);
+      checkCounts(array, firstRow);
       for (int64_t row = 0; array.nullCount != 0 && row < array.length; ++row)
         if (isNullRow(array, row))
           return firstRow + row;

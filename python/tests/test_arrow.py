@@ -1,6 +1,8 @@
 """Ownership, checks and types at the Arrow boundary."""
 
+import ctypes
 import gc
+import types
 import weakref
 
 import numpy as np
@@ -88,6 +90,54 @@ def test_bad_views_are_refused(view):
     views[:] = view
     with pytest.raises(ValueError, match=r"row 0 .* outside its buffer"):
         tw.Strings(Capsules(array))
+
+
+class ArrayFields(ctypes.Structure):
+    """The start of the C data interface's struct."""
+
+    _fields_ = (
+        *((name, ctypes.c_int64) for name in ["length", "nulls", "offset", "n", "m"]),
+        ("buffers", ctypes.POINTER(ctypes.c_void_p)),
+    )
+
+
+def export(array):
+    """Returns a producer of `array`, and the fields that it will hand over."""
+    capsules = array.__arrow_c_array__()
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    address = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(
+        capsules[1], b"arrow_array"
+    )
+    producer = types.SimpleNamespace(__arrow_c_array__=lambda: capsules)
+    return producer, ArrayFields.from_address(address)
+
+
+@pytest.mark.parametrize("values", [["a", None], [1, None], [None, None]])
+@pytest.mark.parametrize("field", ["length", "offset"])
+@pytest.mark.parametrize("count", [-9, 2**62, 2**63 - 1])
+def test_impossible_counts_are_refused(values, field, count):
+    producer, fields = export(pa.array(values))
+    setattr(fields, field, count)
+    with pytest.raises(ValueError, match="impossible length or offset"):
+        tw.Strings(producer, fill_null="x")
+
+
+def test_records_that_end_past_64_bits_are_refused():
+    producer, fields = export(pa.array([bytes(1024)], pa.binary(1024)))
+    fields.offset = 2**54
+    with pytest.raises(ValueError, match="layout of its type"):
+        tw.Strings(producer)
+
+
+@pytest.mark.parametrize("missing", [None, 1, 2, 3])
+def test_missing_buffers_are_refused(missing):
+    producer, fields = export(pa.array(["x" * 20], pa.string_view()))
+    if missing is None:
+        fields.buffers = None
+    else:
+        fields.buffers[missing] = None
+    with pytest.raises(ValueError, match="Arrow array"):
+        tw.Strings(producer)
 
 
 def test_bad_dictionary_key_is_refused():
