@@ -67,6 +67,32 @@ fuzz: python
 	cmake --build build --target tweeze-opt
 	$(FUZZER) $(FUZZ)
 
+.PHONY: sanitize test-sanitize fuzz-parsers test-large
+
+SANITIZED := build-sanitize/bin
+SANITIZED_SUITES += 'lit: $(SANITIZED)/tweeze-lit -sv build-sanitize/test --xunit-xml-output {junit}'
+SANITIZED_SUITES += 'unit: ctest --test-dir build-sanitize/unittests -j2 --progress --output-on-failure --output-junit {junit}'
+SANITIZED_SUITES += 'conformance: $(SANITIZED)/tweeze-conformance test/Conformance/*.jsonl'
+SANITIZED_SUITES += 'cuda-sim: $(SANITIZED)/tweeze-conformance test/Conformance/*.jsonl --device cuda-sim'
+SANITIZED_SUITES += 'fuzz: $(SANITIZED)/tweeze-python test/Fuzz/fuzz.py --opt $(SANITIZED)/tweeze-opt --no-guards $(FUZZ)'
+TIME ?= 600
+
+sanitize: venv
+	@utils/install-deps.sh build sanitize
+	@test -e build-sanitize/build.ninja || cmake --preset sanitize
+	cmake --build build-sanitize
+
+test-sanitize: sanitize
+	@$(VENV)/python utils/run_suites.py $(SANITIZED_SUITES) --only $(ONLY)
+
+fuzz-parsers: sanitize
+	$(VENV)/python test/Fuzz/Targets/run.py --build build-sanitize --seconds $(TIME) --only $(ONLY)
+
+test-large: python
+	cmake --build build --target TweezeGPUTests
+	$(PACKAGE) $(VENV)/pytest -q python/tests/large
+	TWEEZE_LARGE_TESTS=1 build/unittests/bin/TweezeGPUTests --gtest_filter='*Billion*'
+
 .PHONY: configure-python python test-install test-interop bench-python
 
 configure-python: configure venv
@@ -116,4 +142,4 @@ format: venv
 	$(VENV)/ruff format
 
 clean:
-	rm -rf build .venv
+	rm -rf build build-sanitize .venv

@@ -29,7 +29,8 @@ function(add_tweeze_executable name)
   cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   tweeze_set_compile_options(${name})
-  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK_LIBS}
+    $<TARGET_NAME_IF_EXISTS:TweezeSanitizerOptions>)
 endfunction()
 
 # tweeze_tablegen(target File.td [output "generator flags"]...)

@@ -23,10 +23,13 @@ set_target_properties(TweezePython PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package})
 # The loops over strings rely on the vectoriser.
 target_compile_options(TweezePython PRIVATE -O3 -Wall -Wextra)
+tweeze_guide_fuzzer(TweezePython)
 target_link_libraries(TweezePython PRIVATE TweezeCAPI Python::NumPy)
 # Not only for the wheel: TensorFlow makes the symbols of its own MLIR global,
 # and a shared MLIR that is loaded after it would bind to them.
-tweeze_link_self_contained(TweezePython)
+if(NOT TWEEZE_SANITIZE)
+  tweeze_link_self_contained(TweezePython)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed
   tweeze/_tracing)

@@ -20,3 +20,6 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_subdirectory(CAPI)
 add_subdirectory(Conformance)
+if(TWEEZE_SANITIZE)
+  add_subdirectory(Fuzz/Targets)
+endif()

@@ -30,6 +30,8 @@ config.environment.update(
     for name, value in os.environ.items()
     if name == "HOME" or name.startswith(("TWEEZE_", "CUDA_"))
 )
+if config.sanitizer_flags:
+    config.available_features.add("sanitize")
 
 
 def llvm_library(name: str) -> Path:
@@ -42,6 +44,8 @@ substitutions = {
     "%shlibext": config.shared_library_suffix,
     "%cc": config.c_compiler,
     "%cxx": config.cxx_compiler,
+    # What a program that links Tweeze's runtime must be built with.
+    "%sanitizer_flags": config.sanitizer_flags,
     "%mlir_runner_utils": llvm_library("mlir_runner_utils"),
     "%mlir_c_runner_utils": llvm_library("mlir_c_runner_utils"),
     # Runs a command in 4 GiB and a minute of CPU time.

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the system packages that are missing, or says what to install.
 #
-#   utils/install-deps.sh build|python|lint...
+#   utils/install-deps.sh build|python|lint|sanitize...
 #
 # With MLIR_DIR set, the build takes LLVM and MLIR from there instead.
 set -eu
@@ -55,6 +55,10 @@ need_lint() {
   need clang-tidy-22 has run-clang-tidy-22
 }
 
+need_sanitize() {
+  need libclang-rt-22-dev has_llvm lib/clang/22/lib/linux
+}
+
 give_up() {
   printf '%s\n' "$@" "docs/building.md says more." >&2
   exit 1
@@ -62,8 +66,8 @@ give_up() {
 
 for group in "$@"; do
   case $group in
-  build | python | lint) "need_$group" ;;
-  *) give_up "Unknown group '$group'; expected build, python or lint." ;;
+  build | python | lint | sanitize) "need_$group" ;;
+  *) give_up "Unknown group '$group'; expected build, python, lint or sanitize." ;;
   esac
 done
 [ -n "$missing" ] || exit 0

@@ -7,6 +7,7 @@ add_tweeze_library(TweezeCodegen
   CPU/Prefetcher.cpp
   CPU/ScheduleForCpu.cpp
   CPU/Tasks.cpp
+  LLVM/AddressChecks.cpp
   LLVM/ConnectRuntime.cpp
   LLVM/EntryPoints.cpp
   LLVM/HostToLLVM.cpp

@@ -12,3 +12,4 @@ add_tweeze_library(TweezeIO
   LINK_LIBS
   TweezeJIT
 )
+tweeze_guide_fuzzer(TweezeIO)

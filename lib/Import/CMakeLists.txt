@@ -10,3 +10,4 @@ add_tweeze_library(TweezeImport
   TweezeDialect
   TweezeSupport
 )
+tweeze_guide_fuzzer(TweezeImport)

@@ -15,3 +15,4 @@ add_tweeze_library(TweezeJIT
   TweezeRuntime
   TweezeUpstream
 )
+set_property(SOURCE Function.cpp APPEND PROPERTY COMPILE_OPTIONS ${TWEEZE_CALLER_FLAGS})

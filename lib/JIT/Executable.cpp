@@ -2,11 +2,13 @@
 
 #include "tweeze/JIT/Executable.h"
 
+#include "Codegen/LLVM/AddressChecks.h"
 #include "Codegen/LLVM/Optimize.h"
 #include "Frontend/ProgramReader.h"
 #include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "JIT/ReadSignature.h"
+#include "Runtime/Sanitized.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
@@ -128,7 +130,10 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
     optimizeHostCode(*code, *host);
     // The kernels come in afterwards, to stay as they were optimised for a GPU.
     if (loaded.device == Device::CudaSim)
-      return linkSimulatedKernels(*code);
+      if (Error error = linkSimulatedKernels(*code))
+        return error;
+    if constexpr (runtime::kIsSanitized)
+      addAddressChecks(*code);
     return Error::success();
   };
 
@@ -150,6 +155,8 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
       return address.takeError();
     entry.code = reinterpret_cast<decltype(entry.code)>(*address);
   }
+  if constexpr (runtime::kIsSanitized)
+    loaded.engine->initialize();
   return Error::success();
 }
 

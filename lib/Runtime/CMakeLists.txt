@@ -1,7 +1,11 @@
+add_compile_options(${TWEEZE_CALLER_FLAGS})
+
 # The runtime depends on no part of LLVM.
 add_tweeze_library(TweezeRuntime
   CallScope.cpp
+  GuardedAllocator.cpp
   HostAllocator.cpp
+  PooledAllocator.cpp
   Status.cpp
   ThreadPool.cpp
 

@@ -2,6 +2,7 @@
 
 #include "Case.h"
 
+#include "Runtime/HostAllocator.h"
 #include "tweeze/IO/Formats.h"
 #include "llvm/Support/InterleavedRange.h"
 
@@ -78,22 +79,38 @@ static Error checkResult(const Case &testCase, const AnyTensor &result) {
   return unexpected(testCase, describe(result));
 }
 
-Error conformance::checkCall(const Case &testCase, const Function &function) {
-  std::vector<std::string> before;
-  transform(testCase.inputs, std::back_inserter(before), snapshot);
+/// Gives each of a tensor's arrays a new buffer of its own.
+static AnyTensor copyApart(const AnyTensor &tensor) {
+  if (const auto *strings = std::get_if<StringTensor>(&tensor))
+    return StringTensor{cantFail(strings->begins.copy()),
+                        cantFail(strings->ends.copy()),
+                        cantFail(strings->bytes.copy())};
+  return cantFail(std::get<Tensor>(tensor).copy());
+}
 
-  auto results = function.call(testCase.inputs);
+static Error checkOneCall(const Case &testCase, const Function &function) {
+  SmallVector<AnyTensor, 3> arguments(map_range(testCase.inputs, copyApart));
+  auto results = function.call(arguments);
   Error error =
       results ? checkResult(testCase, results->front())
               : handleErrors(results.takeError(), [&](const Failure &failure) {
                   return checkFailure(testCase, failure);
                 });
-  for (auto [index, input, bytes] : enumerate(testCase.inputs, before))
-    if (snapshot(input) != bytes)
+  for (auto [index, argument, input] : enumerate(arguments, testCase.inputs))
+    if (snapshot(argument) != snapshot(input))
       error = joinErrors(
           std::move(error),
           createStringError("argument " + Twine(index) + " was written"));
   return error;
+}
+
+Error conformance::checkCall(const Case &testCase, const Function &function) {
+  for (auto end : {runtime::GuardedEnd::Front, runtime::GuardedEnd::Back}) {
+    runtime::chooseGuardedEnd(end);
+    if (Error error = checkOneCall(testCase, function))
+      return error;
+  }
+  return Error::success();
 }
 
 Error conformance::checkRejection(const Case &testCase, StringRef diagnostics) {

@@ -2,6 +2,8 @@
 
 #include "Case.h"
 
+#include "Runtime/HostAllocator.h"
+#include "Runtime/Sanitized.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 
@@ -26,6 +28,9 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(
       argc, argv, "Runs each case with static and with dynamic shapes.\n");
   ExitOnError exitOnError("tweeze-conformance: error: ");
+  // AddressSanitizer sees more, but only in its own memory.
+  if (!runtime::kIsSanitized)
+    runtime::setHostAllocator(runtime::getGuardedAllocator());
 
   unsigned numFailed =
       exitOnError(runCases(paths, exitOnError(parseDevice(device)), filter));

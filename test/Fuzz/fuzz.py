@@ -19,6 +19,7 @@ import tweeze as tw
 from data import Draw
 from generator import generate
 from program import SYMBOLS, FailureError, UndefinedError
+from tweeze._spans import from_parts
 
 NUM_INPUTS = 12
 MAX_ELEMENTS = 2000
@@ -35,7 +36,7 @@ _mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 def fence(array, at_end):
     """Returns a read-only copy with an inaccessible page on one side."""
     if array.dtype == object:
-        return tw.Strings(array) if array.size else tw.Strings(array.astype("S1"))
+        return fence_strings(array, at_end)
     page = mmap.PAGESIZE
     size = -(-array.nbytes // page) * page
     memory = np.frombuffer(mmap.mmap(-1, size + 2 * page), np.uint8)
@@ -45,6 +46,14 @@ def fence(array, at_end):
     _mprotect(memory.ctypes.data, len(memory), 0)
     _mprotect(memory.ctypes.data + page, size, mmap.PROT_READ)
     return copy
+
+
+def fence_strings(array, at_end):
+    offsets = np.cumsum([0, *map(len, array.flat)])
+    data = np.frombuffer(b"".join(array.flat), np.uint8)
+    spans = [part.reshape(array.shape) for part in (offsets[:-1], offsets[1:])]
+    parts = [fence(part, at_end) for part in (*spans, data)]
+    return tw.Strings._wrap(from_parts(parts, is_text=False))
 
 
 def lay_out(program, arguments, at_end):
@@ -168,6 +177,7 @@ def main():
     parser.add_argument("--count", type=int, default=50, help="how many programs")
     parser.add_argument("--all-ways", action="store_true", help="run each in every way")
     parser.add_argument("--print", action="store_true", help="only print the programs")
+    parser.add_argument("--no-guards", action="store_true", help="do not fence results")
     options = parser.parse_args()
 
     # Each way, and the period of the seeds that take it.
@@ -185,6 +195,9 @@ def main():
         if options.print:
             print(generate(seed))
             continue
+        if not options.no_guards:
+            # Each child reads this when it first allocates.
+            os.environ["TWEEZE_INTERNAL_GUARD"] = "back" if seed % 5 else "front"
         for name, (period, check) in ways.items():
             if seed % period and not options.all_ways:
                 continue

@@ -1,4 +1,5 @@
 // A project builds against an install that has been moved.
+// UNSUPPORTED: sanitize
 // RUN: rm -rf %t && %cmake --install %build_dir --prefix %t/first
 // RUN: mv %t/first %t/moved
 // RUN: not grep -rF -e %source_dir -e %build_dir %t/moved/lib/cmake

@@ -1,4 +1,6 @@
 // Stock tools all the way, with no Tweeze runtime.
+// A stock mlir-opt cannot load instrumented code.
+// UNSUPPORTED: sanitize
 // RUN: mlir-opt %s --load-dialect-plugin=%build_dir/lib/TweezePlugin%shlibext \
 // RUN:   --pass-pipeline='builtin.module(convert-tweeze-to-linalg{on-error=assert})' \
 // RUN: | mlir-opt --one-shot-bufferize=bufferize-function-boundaries \

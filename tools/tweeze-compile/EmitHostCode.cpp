@@ -1,7 +1,9 @@
 //===- EmitHostCode.cpp - LLVM IR, an object file or a shared library -----===//
 
+#include "Codegen/LLVM/AddressChecks.h"
 #include "Codegen/LLVM/Optimize.h"
 #include "Exports.h"
+#include "Runtime/Sanitized.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
@@ -99,6 +101,8 @@ compile(ModuleOp module, const EmitOptions &options, bool asObject) {
     if (Error error = linkSimulatedKernels(*code))
       return error;
   optimizeHostCode(*code, machine);
+  if constexpr (runtime::kIsSanitized)
+    addAddressChecks(*code);
 
   SmallString<0> output;
   raw_svector_ostream os(output);

@@ -1,0 +1,204 @@
+// ProgramTest.cpp runs the public function of each part, after these aliases.
+// An argument's name chooses its contents:
+//
+//   %bytes, %offsets, %begins, %ends   the parts of the one set of strings that
+//                                      every string argument holds
+//   %ids, %wild                        rows, and rows or what lies just outside
+//   %pos, %len                         anything up to just past a string
+//   %shape                             [count, width]
+//   %zero                              zeros; any other has small numbers
+
+!s = tensor<?x!tweeze.string>
+!bytes = tensor<?xi8>
+!ints = tensor<?xi32>
+!longs = tensor<?xi64>
+!int = tensor<i32>
+!ids = tensor<?x1xi32>
+!rows = tensor<?x?xf32>
+
+// -----
+func.func @gather_points(%a: !bytes, %b: tensor<?xi16>, %c: !ints, %d: !longs, %ids: !ids)
+    -> (!bytes, tensor<?xi16>, !ints, !longs) {
+  %0 = tweeze.gather_nd %a[%ids] : (!bytes, !ids) -> !bytes
+  %1 = tweeze.gather_nd %b[%ids] : (tensor<?xi16>, !ids) -> tensor<?xi16>
+  %2 = tweeze.gather_nd %c[%ids] : (!ints, !ids) -> !ints
+  %3 = tweeze.gather_nd %d[%ids] : (!longs, !ids) -> !longs
+  return %0, %1, %2, %3 : !bytes, tensor<?xi16>, !ints, !longs
+}
+
+// -----
+func.func @gather_wild_points(%a: tensor<?xf32>, %b: tensor<?x3xi8>, %wild: tensor<?x2xi64>,
+                              %wild1: !ids) -> (tensor<?xf32>, !bytes) {
+  %0 = tweeze.gather_nd %a[%wild1] out_of_bounds(zero) : (tensor<?xf32>, !ids) -> tensor<?xf32>
+  %1 = tweeze.gather_nd %b[%wild] out_of_bounds(clamp)
+      : (tensor<?x3xi8>, tensor<?x2xi64>) -> !bytes
+  return %0, %1 : tensor<?xf32>, !bytes
+}
+
+// -----
+func.func @gather_rows(%table: !rows, %ids: tensor<?x1xi64>) -> !rows {
+  %0 = tweeze.gather_nd %table[%ids] out_of_bounds(wrap) : (!rows, tensor<?x1xi64>) -> !rows
+  return %0 : !rows
+}
+
+// -----
+func.func @gather_odd_rows(%a: tensor<?x?xi8>, %b: tensor<?x3xi8>, %c: tensor<?x17xf32>, %wild: !ids)
+    -> (tensor<?x?xi8>, tensor<?x3xi8>, tensor<?x17xf32>) {
+  %0 = tweeze.gather_nd %a[%wild] out_of_bounds(zero) : (tensor<?x?xi8>, !ids) -> tensor<?x?xi8>
+  %1 = tweeze.gather_nd %b[%wild] out_of_bounds(zero) : (tensor<?x3xi8>, !ids) -> tensor<?x3xi8>
+  %2 = tweeze.gather_nd %c[%wild] out_of_bounds(clamp)
+      : (tensor<?x17xf32>, !ids) -> tensor<?x17xf32>
+  return %0, %1, %2 : tensor<?x?xi8>, tensor<?x3xi8>, tensor<?x17xf32>
+}
+
+// -----
+func.func @gather_batches(%table: !rows, %wild: tensor<?x?x1xi32>) -> !rows {
+  %0 = tweeze.gather_nd %table[%wild] batch_dims(1) out_of_bounds(zero)
+      : (!rows, tensor<?x?x1xi32>) -> !rows
+  return %0 : !rows
+}
+
+// -----
+func.func @sum_rows(%table: !rows, %ids: !ids, %sums: tensor<?xf32>) -> tensor<?xf32> {
+  %rows = tweeze.gather_nd %table[%ids] : (!rows, !ids) -> !rows
+  %0 = linalg.reduce { arith.addf } ins(%rows : !rows) outs(%sums : tensor<?xf32>) dimensions = [1]
+  return %0 : tensor<?xf32>
+}
+
+// -----
+func.func @scatter(%ids: !ids, %updates: !rows, %shape: tensor<2xi64>) -> !rows {
+  %0 = tweeze.scatter_nd %ids, %updates, %shape : (!ids, !rows, tensor<2xi64>) -> !rows
+  return %0 : !rows
+}
+
+// -----
+func.func @pack(%words: !s) -> (!longs, !bytes) {
+  %0:2 = tweeze.pack %words : (!s) -> (!longs, !bytes)
+  return %0#0, %0#1 : !longs, !bytes
+}
+
+// -----
+func.func @gather_and_pack(%offsets: !ints, %bytes: !bytes, %ids: !ids) -> (!ints, !bytes) {
+  %words = tweeze.from_offsets %offsets, %bytes : (!ints, !bytes) -> !s
+  %picked = tweeze.gather_nd %words[%ids] : (!s, !ids) -> !s
+  %0:2 = tweeze.pack %picked : (!s) -> (!ints, !bytes)
+  return %0#0, %0#1 : !ints, !bytes
+}
+
+// -----
+func.func @cut_bytes_and_pack(%offsets: !ints, %bytes: !bytes, %pos: !int, %len: !int)
+    -> (!ints, !bytes) {
+  %words = tweeze.from_offsets %offsets, %bytes : (!ints, !bytes) -> !s
+  %cut = tweeze.substr %words, %pos, %len out_of_bounds(clamp) : (!s, !int, !int) -> !s
+  %0:2 = tweeze.pack %cut : (!s) -> (!ints, !bytes)
+  return %0#0, %0#1 : !ints, !bytes
+}
+
+// -----
+func.func @prefixes(%words: !s, %zero: !int, %len: !int) -> (!ints, !bytes) {
+  %cut = tweeze.substr %words, %zero, %len unit(utf8) : (!s, !int, !int) -> !s
+  %0:2 = tweeze.pack %cut : (!s) -> (!ints, !bytes)
+  return %0#0, %0#1 : !ints, !bytes
+}
+
+// -----
+func.func @cut_characters(%begins: !ints, %ends: !ints, %bytes: !bytes, %pos: !longs, %len: !longs)
+    -> (!ints, !ints) {
+  %words = tweeze.from_spans %begins, %ends, %bytes : (!ints, !ints, !bytes) -> !s
+  %cut = tweeze.substr %words, %pos, %len unit(utf8) out_of_bounds(clamp)
+      : (!s, !longs, !longs) -> !s
+  %0:3 = tweeze.to_spans %cut : (!s) -> (!ints, !ints, !bytes)
+  return %0#0, %0#1 : !ints, !ints
+}
+
+// -----
+func.func @records(%records: tensor<?x?xi8>) -> (!ints, !bytes) {
+  %words = tweeze.from_records %records padding(nul) : (tensor<?x?xi8>) -> !s
+  %0:2 = tweeze.pack %words : (!s) -> (!ints, !bytes)
+  return %0#0, %0#1 : !ints, !bytes
+}
+
+// -----
+func.func @decode(%a: tensor<?x?xi8>, %b: tensor<?x6xi8>) -> (tensor<?x?xi8>, tensor<?x3xi16>) {
+  %any = tweeze.from_records %a : (tensor<?x?xi8>) -> !s
+  %six = tweeze.from_records %b : (tensor<?x6xi8>) -> !s
+  %0 = tweeze.decode_raw %any : (!s) -> tensor<?x?xi8>
+  %1 = tweeze.decode_raw %six byte_order(big) : (!s) -> tensor<?x3xi16>
+  return %0, %1 : tensor<?x?xi8>, tensor<?x3xi16>
+}
+
+// -----
+func.func @length_and_equal(%a: !s, %b: !s) -> (!ints, tensor<?xi1>, tensor<?xi1>) {
+  %word = tweeze.constant dense<"a"> : tensor<!tweeze.string>
+  %0 = tweeze.length %a unit(utf8) : (!s) -> !ints
+  %1 = tweeze.equal %a, %b : (!s, !s) -> tensor<?xi1>
+  %2 = tweeze.equal %a, %word : (!s, tensor<!tweeze.string>) -> tensor<?xi1>
+  return %0, %1, %2 : !ints, tensor<?xi1>, tensor<?xi1>
+}
+
+// -----
+func.func @to_number(%words: !s, %a: tensor<i64>, %b: tensor<f32>) -> (!longs, tensor<?xf32>) {
+  %0 = tweeze.to_number %words default(%a) : (!s, tensor<i64>) -> !longs
+  %1 = tweeze.to_number %words default(%b) : (!s, tensor<f32>) -> tensor<?xf32>
+  return %0, %1 : !longs, tensor<?xf32>
+}
+
+// -----
+func.func @lookup(%words: !s, %keys: !s) -> !longs {
+  %0 = tweeze.lookup %words, %keys : (!s, !s) -> !longs
+  return %0 : !longs
+}
+
+// -----
+func.func @constants(%wild: !ids) -> (!ints, !bytes) {
+  %known = tweeze.constant dense<["one", "", "three"]> : tensor<3x!tweeze.string>
+  %picked = tweeze.gather_nd %known[%wild] out_of_bounds(clamp)
+      : (tensor<3x!tweeze.string>, !ids) -> !s
+  %0:2 = tweeze.pack %picked : (!s) -> (!ints, !bytes)
+  return %0#0, %0#1 : !ints, !bytes
+}
+
+// -----
+func.func @control_flow(%words: !s, %ids: !ids, %numbers: !ints) -> (!s, !ints, index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %looped:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%a = %words, %b = %words) -> (!s, !s) {
+    %is_middle = arith.cmpi eq, %i, %c1 : index
+    %next = scf.if %is_middle -> !s {
+      %picked = tweeze.gather_nd %a[%ids] : (!s, !ids) -> !s
+      scf.yield %picked : !s
+    } else {
+      scf.yield %a : !s
+    }
+    scf.yield %b, %next : !s, !s
+  }
+  %end:2 = scf.while (%i = %c0, %x = %numbers) : (index, !ints) -> (index, !ints) {
+    %goes_on = arith.cmpi slt, %i, %c3 : index
+    scf.condition(%goes_on) %i, %x : index, !ints
+  } do {
+  ^bb0(%i: index, %x: !ints):
+    %y = func.call @chase(%x, %ids, %i) : (!ints, !ids, index) -> !ints
+    %j = arith.addi %i, %c1 : index
+    scf.yield %j, %y : index, !ints
+  }
+  %ran = arith.cmpi eq, %end#0, %c3 : index
+  tweeze.require %ran, kind(invalid_value), "the loop stopped early" : i1
+  return %looped#0, %end#1, %end#0 : !s, !ints, index
+}
+
+// Recursive, so that it is not inlined.
+func.func private @chase(%x: !ints, %ids: !ids, %depth: index) -> !ints {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %y = tweeze.gather_nd %x[%ids] : (!ints, !ids) -> !ints
+  %is_last = arith.cmpi eq, %depth, %c0 : index
+  %result = scf.if %is_last -> !ints {
+    scf.yield %y : !ints
+  } else {
+    %rest = arith.subi %depth, %c1 : index
+    %z = func.call @chase(%y, %ids, %rest) : (!ints, !ids, index) -> !ints
+    scf.yield %z : !ints
+  }
+  return %result : !ints
+}
