@@ -23,27 +23,6 @@ struct Exported {
 };
 } // namespace
 
-/// Returns whether each string is valid UTF-8: the whole is, and none begins
-/// inside a character.
-template <typename Offset>
-static bool isValidText(const Elements<Offset> &offsetArray,
-                        const Elements<uint8_t> &byteArray) {
-  const Offset *offsets = offsetArray.data();
-  const uint8_t *bytes = byteArray.data();
-  int64_t count = offsetArray.size() - 1;
-  auto size = static_cast<uint64_t>(byteArray.size());
-  nb::gil_scoped_release release;
-  Encoding encoding = classify(bytes, size);
-  if (encoding != Encoding::Utf8)
-    return encoding == Encoding::Ascii;
-  bool isSplit = false;
-  for (int64_t row = 0; row < count; ++row) {
-    auto begin = static_cast<uint64_t>(offsets[row]);
-    isSplit |= begin < size && isContinuation(bytes[begin]);
-  }
-  return !isSplit;
-}
-
 /// Returns the capsules (schema, array), or None if text is not valid UTF-8.
 /// The offsets run from 0 to the size of the bytes.
 template <typename Offset>
@@ -51,7 +30,12 @@ static nb::object exportStrings(nb::handle offsetArray, nb::handle byteArray,
                                 bool asText) {
   Elements<Offset> offsets(offsetArray);
   Elements<uint8_t> bytes(byteArray);
-  if (asText && !isValidText(offsets, bytes))
+  auto isValid = [&] {
+    nb::gil_scoped_release release;
+    return areUtf8(offsets.data(), offsets.size() - 1, bytes.data(),
+                   bytes.size());
+  };
+  if (asText && !isValid())
     return nb::none();
 
   ArrowSchema schema{};

@@ -7,12 +7,16 @@
 
 #include "Utf8.h"
 
+#include "tweeze/Runtime/Runtime.h"
+
 #include <algorithm>
+#include <atomic>
 
 using namespace tweeze::python;
 
 #if defined(__x86_64__) && defined(__GLIBC__)
-#define TWEEZE_WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#define TWEEZE_WIDEST_VECTORS                                                  \
+  __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
 #else
 #define TWEEZE_WIDEST_VECTORS
 #endif
@@ -20,6 +24,16 @@ using namespace tweeze::python;
 static constexpr int64_t kLookBack = 3;
 /// Small enough to stay in the cache between the two loops.
 static constexpr int64_t kBlockSize = 4096;
+/// The same, between the checks of the bytes and of the offsets.
+static constexpr int64_t kRowsAtOnce = 1024;
+
+namespace {
+enum class Encoding : uint8_t { Ascii, Utf8, Invalid };
+} // namespace
+
+static inline bool isContinuation(uint8_t byte) {
+  return (byte & 0xC0) == 0x80;
+}
 
 static inline uint8_t isMisplaced(uint8_t third, uint8_t second, uint8_t last,
                                   uint8_t byte) {
@@ -47,7 +61,8 @@ classifyBlock(const uint8_t *bytes, int64_t begin, int64_t end) {
   return isInvalid ? Encoding::Invalid : Encoding::Utf8;
 }
 
-Encoding tweeze::python::classify(const uint8_t *bytes, int64_t size) {
+/// Returns the narrowest encoding that `bytes` are valid in.
+static Encoding classify(const uint8_t *bytes, int64_t size) {
   // Each end is checked in a copy, padded with NULs.
   int64_t edgeSize = std::min(size, kLookBack);
   uint8_t head[2 * kLookBack] = {};
@@ -62,3 +77,46 @@ Encoding tweeze::python::classify(const uint8_t *bytes, int64_t size) {
                                          std::min(begin + kBlockSize, size)));
   return encoding;
 }
+
+/// The strings are valid if their whole is, and none begins inside a character.
+template <typename Offset>
+static bool checkRows(const Offset *offsets, int64_t count,
+                      const uint8_t *bytes, uint64_t size) {
+  auto first = static_cast<uint64_t>(offsets[0]);
+  auto last = static_cast<uint64_t>(offsets[count]);
+  if (first > last || last > size)
+    return false;
+  Encoding encoding =
+      classify(bytes + first, static_cast<int64_t>(last - first));
+  if (encoding != Encoding::Utf8)
+    return encoding == Encoding::Ascii;
+  bool isSplit = false;
+  for (int64_t row = 1; row < count; ++row) {
+    auto begin = static_cast<uint64_t>(offsets[row]);
+    isSplit |= begin < last && isContinuation(bytes[begin]);
+  }
+  return !isSplit;
+}
+
+template <typename Offset>
+bool tweeze::python::areUtf8(const Offset *offsets, int64_t count,
+                             const uint8_t *bytes, int64_t size) {
+  std::atomic<bool> isValid = true;
+  auto check = [&](int64_t begin, int64_t end) {
+    for (; begin < end; begin += kRowsAtOnce)
+      if (!checkRows(offsets + begin, std::min(kRowsAtOnce, end - begin), bytes,
+                     size))
+        isValid = false;
+  };
+  TweezeRtTask task = [](void *closure, int64_t begin, int64_t end) {
+    (*static_cast<decltype(check) *>(closure))(begin, end);
+  };
+  tweezeRtParallelFor(task, &check, count,
+                      sizeof(Offset) + size / std::max<int64_t>(count, 1));
+  return isValid;
+}
+
+template bool tweeze::python::areUtf8(const int32_t *, int64_t, const uint8_t *,
+                                      int64_t);
+template bool tweeze::python::areUtf8(const int64_t *, int64_t, const uint8_t *,
+                                      int64_t);

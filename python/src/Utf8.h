@@ -7,12 +7,11 @@
 
 namespace tweeze::python {
 
-enum class Encoding { Ascii, Utf8, Invalid };
-
-/// Returns the narrowest encoding that `bytes` are valid in.
-Encoding classify(const uint8_t *bytes, int64_t size);
-
-inline bool isContinuation(uint8_t byte) { return (byte & 0xC0) == 0x80; }
+/// Returns whether each of the `count` strings between `offsets` lies within
+/// the `size` bytes and is valid UTF-8. Offset is int32_t or int64_t.
+template <typename Offset>
+bool areUtf8(const Offset *offsets, int64_t count, const uint8_t *bytes,
+             int64_t size);
 
 } // namespace tweeze::python
 

@@ -116,9 +116,16 @@ def _gather_strings(
         params.shape, f"V{2 * span.itemsize}", params.offsets, 0, params.begins.strides
     )
     pairs = gather(overlapping)[..., np.newaxis].view(span)
-    return Strings._wrap(
-        params._replace(begins=pairs[..., 0], ends=pairs[..., 1], offsets=None)
+    spans = Spans(
+        pairs[..., 0],
+        pairs[..., 1],
+        params.data,
+        params.is_text,
+        None,
+        params.cut,
+        pairs.reshape(-1, 2),
     )
+    return Strings._wrap(spans)
 
 
 def _restate(

@@ -70,6 +70,17 @@ class Builder:
         )
         return results
 
+    def column(self, matrix: Value, number: int) -> Value:
+        type = dynamic(matrix.type.element, 1)
+        result = Value(f"%v{len(self._body)}", type)
+        self._body.append(
+            f"  {result}_dim = arith.constant 0 : index\n"
+            f"  {result}_size = tensor.dim {matrix}, {result}_dim : {matrix.type}\n"
+            f"  {result} = tensor.extract_slice {matrix}[0, {number}] "
+            f"[{result}_size, 1] [1, 1] : {matrix.type} to {type}\n"
+        )
+        return result
+
     def finish(self, results: Sequence[Value]) -> str:
         types = _join([value.type for value in results])
         operands = f" {_join(results)} : {types}" if results else ""

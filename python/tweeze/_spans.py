@@ -16,7 +16,15 @@ from numpy.typing import NDArray
 
 from tweeze._dtypes import mlir_name
 from tweeze._errors import InvalidArgumentError, Kind
-from tweeze._kernels import STRING, Builder, TensorType, Value, dynamic, get_kernel
+from tweeze._kernels import (
+    DYNAMIC,
+    STRING,
+    Builder,
+    TensorType,
+    Value,
+    dynamic,
+    get_kernel,
+)
 
 
 class SpansKind(NamedTuple):
@@ -26,11 +34,17 @@ class SpansKind(NamedTuple):
     rank: int
     is_strided: bool
     is_cut: bool
+    # Whether `Spans.pairs` stands in for the begins and ends.
+    is_paired: bool = False
 
     def emit(self, builder: Builder) -> Value:
         """Declares `Spans.arguments`, and returns them as a string tensor."""
         span = dynamic(self.element, self.rank)
-        parts = [builder.argument(span, self.is_strided) for _ in range(2)]
+        if self.is_paired:
+            pairs = builder.argument(TensorType(self.element, (DYNAMIC, 2)))
+            parts = [builder.column(pairs, 0), builder.column(pairs, 1)]
+        else:
+            parts = [builder.argument(span, self.is_strided) for _ in range(2)]
         parts.append(builder.argument(dynamic("ui8", 1)))
         type = dynamic(STRING, self.rank)
         [strings] = builder.op("tweeze.from_spans {}, {}, {}", parts, type)
@@ -59,6 +73,8 @@ class Spans(NamedTuple):
     offsets: NDArray[Any] | None = None
     # Empty, or pos and len as int64 arrays of rank 0 that nobody else holds.
     cut: tuple[NDArray[np.int64], ...] = ()
+    # If `begins` and `ends` alternate, the [n, 2] array whose columns they are.
+    pairs: NDArray[Any] | None = None
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -78,7 +94,7 @@ class Spans(NamedTuple):
     def reshape(self, shape: Any) -> "Spans":
         begins = self.begins.reshape(shape)
         ends = self.ends.reshape(shape)
-        return Spans(begins, ends, self.data, self.is_text, self.offsets, self.cut)
+        return Spans(begins, ends, *self[2:])
 
     def pick(self, select: Callable[[NDArray[Any]], Any]) -> "Spans":
         """Returns the strings whose spans `select` chooses."""
@@ -99,16 +115,17 @@ class Spans(NamedTuple):
             offsets = self.offsets - first if first else self.offsets
             return offsets, self.data[first:last]
         flat = self.reshape(-1)
+        kind, arguments = flat.kind, flat.arguments
+        if self.pairs is not None:
+            # Only a stride that is known lets the spans load as vectors.
+            kind = kind._replace(is_strided=False, is_paired=True)
+            arguments = (self.pairs, *arguments[2:])
         try:
-            offsets, data = get_kernel(_emit_pack, "cpu", flat.kind, "i32")(
-                *flat.arguments
-            )
+            offsets, data = get_kernel(_emit_pack, "cpu", kind, "i32")(*arguments)
         except InvalidArgumentError as error:
             if error._failure.kind != Kind.OVERFLOW:
                 raise
-            offsets, data = get_kernel(_emit_pack, "cpu", flat.kind, "i64")(
-                *flat.arguments
-            )
+            offsets, data = get_kernel(_emit_pack, "cpu", kind, "i64")(*arguments)
         return offsets, data
 
 
