@@ -24,6 +24,11 @@ def test_broadcasts_at_any_rank():
     result = tw.substr([["ab"], ["cd"]], pos, np.ones_like(pos))
     assert result.tolist() == [[["a"], ["c"]], [["b"], ["d"]]]
 
+    deep = pos.reshape(2, *[1] * 39)
+    result = tw.substr(["ab", "cd"], deep, np.ones_like(deep))
+    assert result.shape == (2, *[1] * 38, 2)
+    assert result.reshape(-1).tolist() == ["a", "c", "b", "d"]
+
 
 @pytest.mark.parametrize(
     ("pos", "length"),

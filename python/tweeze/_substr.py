@@ -1,5 +1,6 @@
 """The eager substr."""
 
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -90,13 +91,14 @@ def _infer_shape(
         )
     if pos in ((), input):
         return input
-    try:
-        return np.broadcast_shapes(input, pos)
-    except ValueError:
+    # NumPy's own function stops at rank 32.
+    pairs = list(zip_longest(input[::-1], pos[::-1], fillvalue=1))
+    if any(x != y and 1 not in (x, y) for x, y in pairs):
         raise ValueError(
             f"substr: input shape {format_list(input)} does not broadcast with pos "
             f"shape {format_list(pos)}"
-        ) from None
+        )
+    return tuple(y if x == 1 else x for x, y in reversed(pairs))
 
 
 def _unify(pos: NDArray[Any], len: NDArray[Any]) -> list[NDArray[Any]]:
