@@ -25,22 +25,19 @@ bool BodyEmitter::readsOldValue(unsigned output) const {
   return !kernel.getOp().getRegionOutputArgs()[output].use_empty();
 }
 
+void BodyEmitter::emitScalar(Operation &op) {
+  if (auto index = dyn_cast<linalg::IndexOp>(op))
+    mapping.map(index.getResult(), coordinates[index.getDim()]);
+  else
+    b.clone(op, mapping);
+}
+
 void BodyEmitter::emit(Level level, int64_t lanes) {
-  Block *body = kernel.getOp().getBody();
-  auto isCheck = [&](Operation &op) {
-    return llvm::any_of(kernel.getChecks(), [&](unsigned i) {
-      return body->getTerminator()->getOperand(i).getDefiningOp() == &op;
-    });
-  };
-  for (Operation &op : body->without_terminator()) {
-    if (kernel.getLevel(&op) != level || isCheck(op))
-      continue;
-    if (auto index = dyn_cast<linalg::IndexOp>(op))
-      mapping.map(index.getResult(), coordinates[index.getDim()]);
-    else if (lanes == 1)
-      b.clone(op, mapping);
+  for (Operation *op : kernel.getOps(level)) {
+    if (lanes == 1 || isa<linalg::IndexOp>(op))
+      emitScalar(*op);
     else
-      emitVectorized(op, lanes);
+      emitVectorized(*op, lanes);
   }
 }
 

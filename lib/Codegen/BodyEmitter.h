@@ -21,6 +21,7 @@ public:
 
   /// Sets the coordinate of a loop, for all that is emitted from now on.
   void setCoordinate(unsigned loop, Value coordinate);
+  void setCoordinates(ArrayRef<Value> all) { coordinates.assign(all); }
   /// Sets what the body sees as the old value of a data output.
   void setOldValue(unsigned output, Value value);
   bool readsOldValue(unsigned output) const;
@@ -31,6 +32,13 @@ public:
   void emitRow() { emit(Level::PerRow, 1); }
   /// Emits the elements from the row loop's coordinate on.
   void emitElements(int64_t lanes) { emit(Level::PerElement, lanes); }
+
+  /// For a target that emits a level in its own way.
+
+  void emitScalar(Operation &op);
+  void setCopies(ValueRange originals, ValueRange copies) {
+    mapping.map(originals, copies);
+  }
 
   /// Returns the copy of a value of the body that has been emitted.
   Value lookup(Value original) const {

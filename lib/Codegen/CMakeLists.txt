@@ -3,10 +3,16 @@ add_tweeze_library(TweezeCodegen
   ExpandDeallocations.cpp
   KernelInfo.cpp
   LowerExpandShape.cpp
+  CPU/Broadcasts.cpp
   CPU/LoopNest.cpp
   CPU/Prefetcher.cpp
+  CPU/Rows.cpp
+  CPU/Runs.cpp
   CPU/ScheduleForCpu.cpp
+  CPU/Stage.cpp
   CPU/Tasks.cpp
+  CPU/UsualPath.cpp
+  CPU/VectorGather.cpp
   LLVM/AddressChecks.cpp
   LLVM/ConnectRuntime.cpp
   LLVM/EntryPoints.cpp

@@ -16,10 +16,7 @@ int64_t tweeze::getElementSize(Value buffer) {
       llvm::PowerOf2Ceil(DataLayout().getTypeSize(type).getKnownMinValue()));
 }
 
-/// Returns whether neighbours along the last dimension of `buffer` lie in
-/// memory as those of a vector do. A vector of i1, for one, is packed into
-/// bits.
-static bool holdsVectors(Value buffer) {
+bool tweeze::holdsVectors(Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
   Type element = type.getElementType();
   return type.isLastDimUnitStride() &&
@@ -167,4 +164,54 @@ int64_t KernelInfo::getWidestElementSize() const {
       widest = std::max(widest, getElementSize(load.getMemRef()));
   });
   return widest;
+}
+
+SmallVector<Operation *> KernelInfo::getOps(Level level) const {
+  Block *body = op.getBody();
+  auto isMinimum = [&](Operation &nested) {
+    return llvm::any_of(checks, [&](unsigned i) {
+      return body->getTerminator()->getOperand(i).getDefiningOp() == &nested;
+    });
+  };
+  SmallVector<Operation *> ops;
+  for (Operation &nested : body->without_terminator())
+    if (getLevel(&nested) == level && !isMinimum(nested))
+      ops.push_back(&nested);
+  return ops;
+}
+
+std::optional<Values> KernelInfo::getPassConditions() const {
+  Values conditions;
+  for (unsigned output : checks) {
+    Value checked = getCheckedValue(op, output);
+    if (getLevel(checked) == Level::PerElement)
+      continue;
+    auto select = checked.getDefiningOp<arith::SelectOp>();
+    if (!select || getConstantIntValue(select.getTrueValue()) != kNoOffender)
+      return std::nullopt;
+    conditions.push_back(select.getCondition());
+  }
+  return conditions;
+}
+
+bool KernelInfo::onlyFillsNewBuffers() const {
+  auto isNew = [&](unsigned output) {
+    auto alloc = op.getOutputs()[output].getDefiningOp<memref::AllocOp>();
+    if (!alloc || !op.getRegionOutputArgs()[output].use_empty() ||
+        llvm::count(op.getOutputs(), alloc.getResult()) != 1)
+      return false;
+    Block *block = alloc->getBlock();
+    // A branch around the kernel cannot run it twice.
+    Operation *outer = op;
+    for (; outer->getBlock() != block; outer = outer->getParentOp())
+      if (!isa<scf::IfOp>(outer->getParentOp()))
+        return false;
+    return llvm::all_of(alloc->getUsers(), [&](Operation *user) {
+      Operation *top = block->findAncestorOpInBlock(*user);
+      return user == op || isa<memref::DimOp>(user) ||
+             (top && outer->isBeforeInBlock(top)) ||
+             insideMutuallyExclusiveRegions(user, op);
+    });
+  };
+  return reductionLoops.empty() && llvm::all_of(dataOutputs, isNew);
 }

@@ -7,6 +7,9 @@
 
 namespace mlir::tweeze {
 
+/// The minimum of a check that has seen no offender.
+constexpr int64_t kNoOffender = std::numeric_limits<int64_t>::max();
+
 /// How often a value in a kernel's body changes.
 enum class Level : uint8_t { Invariant, PerRow, PerElement };
 
@@ -30,6 +33,13 @@ public:
   ArrayRef<unsigned> getChecks() const { return checks; }
   ArrayRef<unsigned> getDataOutputs() const { return dataOutputs; }
 
+  /// Returns the conditions under which the checks that are not per element see
+  /// no offender, if all have that form.
+  std::optional<Values> getPassConditions() const;
+  /// Returns whether the data outputs are buffers that nothing has touched, and
+  /// each element is written once. Any iteration may then be repeated.
+  bool onlyFillsNewBuffers() const;
+
   /// The loops whose iterations write different elements of every data output,
   /// but for the row loop.
   ArrayRef<unsigned> getParallelLoops() const { return parallelLoops; }
@@ -44,6 +54,8 @@ public:
   /// row.
   int64_t getWidestElementSize() const;
 
+  /// Returns the body's ops of `level`, but for the checks' minima.
+  SmallVector<Operation *> getOps(Level level) const;
   Level getLevel(Value value) const { return levels.lookup(value); }
   Level getLevel(Operation *nested) const { return opLevels.lookup(nested); }
   /// Returns whether `value` is the row coordinate plus a per-row offset.
@@ -72,6 +84,11 @@ private:
 
 /// Returns the size in bytes of an element of `buffer`.
 int64_t getElementSize(Value buffer);
+
+/// Returns whether neighbours along the last dimension of `buffer` lie in
+/// memory as those of a vector do. A vector of i1, for one, is packed into
+/// bits.
+bool holdsVectors(Value buffer);
 
 } // namespace mlir::tweeze
 

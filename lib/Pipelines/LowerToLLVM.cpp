@@ -4,6 +4,7 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Pipelines/Pipelines.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <unistd.h>
 
@@ -11,8 +12,7 @@ using namespace mlir;
 using namespace mlir::tweeze;
 
 /// Takes each size from the options, or else from the host if it tells.
-static ScheduleForCpuPassOptions
-getCacheSizes(const LowerToLLVMOptions &options) {
+static ScheduleForCpuPassOptions getSizes(const LowerToLLVMOptions &options) {
   ScheduleForCpuPassOptions sizes;
   auto update = [](int64_t &size, int64_t known) {
     if (known > 0)
@@ -25,6 +25,9 @@ getCacheSizes(const LowerToLLVMOptions &options) {
       sizes.sharedCacheSize,
       std::min<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), sizes.sharedCacheSize));
 #endif
+  if (llvm::sys::getHostCPUFeatures().lookup("avx512f"))
+    sizes.vectorSize = 64;
+  update(sizes.vectorSize, options.vectorSize);
   update(sizes.coreCacheSize, options.coreCacheSize);
   update(sizes.sharedCacheSize, options.sharedCacheSize);
   return sizes;
@@ -33,7 +36,7 @@ getCacheSizes(const LowerToLLVMOptions &options) {
 void tweeze::buildLowerToLLVMPipeline(OpPassManager &pm,
                                       const LowerToLLVMOptions &options) {
   addLoweringToBuffers(pm, Target::Cpu);
-  pm.addPass(createScheduleForCpuPass(getCacheSizes(options)));
+  pm.addPass(createScheduleForCpuPass(getSizes(options)));
   addCleanup(pm);
   addLoweringOfHostCode(pm, options.entryPrefix);
 }

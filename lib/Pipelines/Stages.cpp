@@ -37,6 +37,8 @@ static void addFusion(OpPassManager &pm) {
   functions.addPass(createCSEPass());
   functions.addPass(createMergeSiblingsPass());
   functions.addPass(createCSEPass());
+  // What a check and its work both read now has one reader.
+  functions.addPass(createFuseProducersPass());
   functions.addPass(createCanonicalizerPass());
 }
 

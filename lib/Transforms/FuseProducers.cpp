@@ -47,13 +47,24 @@ struct Site {
 };
 } // namespace
 
+/// Returns whether each of the last loop's iterations writes its own elements.
+static bool endsInRow(linalg::GenericOp kernel) {
+  return !hasOnlyChecks(kernel) &&
+         llvm::all_of(kernel.getDpsInitsMutable(), [&](OpOperand &output) {
+           unsigned number =
+               output.getOperandNumber() - kernel.getNumDpsInputs();
+           return getCheckedValue(kernel, number) ||
+                  kernel.getMatchingIndexingMap(&output).isFunctionOfDim(
+                      kernel.getNumLoops() - 1);
+         });
+}
+
 /// Returns whether the `slice` of `read` depends on each loop of `kernel` but
 /// the last, if the code generator can hoist the read out of that.
 static bool coversLoops(linalg::GenericOp kernel, Operation *read,
                         const SetVector<Operation *> &slice) {
   SmallVector<int64_t> uncovered = kernel.getStaticLoopRanges();
-  if (!uncovered.empty() && read->getParentOp() == kernel &&
-      kernel.getIteratorTypesArray().back() == utils::IteratorType::parallel)
+  if (!uncovered.empty() && read->getParentOp() == kernel && endsInRow(kernel))
     uncovered.back() = 1;
   for (Operation *op : slice)
     if (auto index = dyn_cast<linalg::IndexOp>(op))

@@ -100,8 +100,8 @@ def find_allocations(source):
         (bag, ["?x64xf32"]),
         (warp, ["?x11x13x3xf32"]),
         (stamps, ["?xi32"] * 4),
-        # The positions of the trigrams, but neither their bytes nor their rows.
-        (ngram, ["?x16xi64", "?x32xf32"]),
+        # On the stack, the positions of a few trigrams and whether they are valid.
+        (ngram, ["64xi1", "64xi64", "?x32xf32"]),
     ],
 )
 def test_allocations(workload, allowed, compilations):

@@ -24,9 +24,13 @@ func.func @empty_rows_are_still_checked(%table: tensor<?x?xf32>, %ids: tensor<?x
 }
 
 // One loop finds pos, for the check and for the cut, and one finds the end.
+// Each has one inside it, which skips whole blocks.
 // CHECK-LABEL: @stepping_is_shared
-// CHECK-COUNT-2: scf.while
+// CHECK: linalg.generic {{.*}} ["reduction"]
+// CHECK-COUNT-4: scf.while
 // CHECK-NOT: scf.while
+// CHECK: linalg.yield
+// CHECK-NOT: linalg.generic
 func.func private @stepping_is_shared(%text: tensor<?x!tweeze.string>) -> tensor<?x!tweeze.string> {
   %five = arith.constant dense<5> : tensor<i32>
   %0 = tweeze.substr %text, %five, %five unit(utf8)

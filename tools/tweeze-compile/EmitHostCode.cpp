@@ -53,11 +53,15 @@ createMachine(const std::string &cpu) {
   return builder->createTargetMachine();
 }
 
-static mlir::LogicalResult lower(ModuleOp module, const EmitOptions &options) {
+static mlir::LogicalResult lower(ModuleOp module, const EmitOptions &options,
+                                 const TargetMachine &machine) {
   mlir::PassManager passes(module.getContext());
   if (options.chip.empty()) {
     LowerToLLVMOptions pipeline;
     pipeline.entryPrefix = kEntryPrefix.str();
+    bool hasAvx512 = machine.getTargetTriple().isX86() &&
+                     machine.getMCSubtargetInfo()->checkFeatures("+avx512f");
+    pipeline.vectorSize = hasAvx512 ? 64 : 16;
     buildLowerToLLVMPipeline(passes, pipeline);
   } else {
     LowerToNVVMOptions pipeline;
@@ -83,7 +87,7 @@ compile(ModuleOp module, const EmitOptions &options, bool asObject) {
 
   LLVMContext context;
   std::unique_ptr<Module> code;
-  if (succeeded(lower(module, options)))
+  if (succeeded(lower(module, options, machine)))
     code = mlir::translateModuleToLLVMIR(module, context);
   if (!code)
     return createStringError("the program cannot be compiled");

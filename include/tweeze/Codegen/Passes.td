@@ -36,11 +36,14 @@ def ScheduleForCpuPass : Pass<"tweeze-internal-schedule-for-cpu", "ModuleOp"> {
     Option<"coreCacheSize", "core-cache-size", "int64_t", "1 << 20",
            "Bytes in the largest cache of one core">,
     Option<"sharedCacheSize", "shared-cache-size", "int64_t", "32 << 20",
-           "Bytes in the last level of cache">
+           "Bytes in the last level of cache">,
+    Option<"vectorSize", "vector-size", "int64_t", "16",
+           "Bytes in the widest vector register">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
     "::mlir::func::FuncDialect",
     "::mlir::linalg::LinalgDialect",
     "::mlir::LLVM::LLVMDialect",

@@ -65,13 +65,15 @@ def ConvertForPipelinePass : Pass<"tweeze-internal-convert", "ModuleOp"> {
   let summary = "Private: convert-tweeze-to-linalg, with the vector dialect";
   let description = [{
     As `convert-tweeze-to-linalg`, but the status is a vector, which needs no
-    buffer, and on a CPU strings are scanned a vector at a time. Other compilers
-    do not expect vectors beside linalg on tensors, so only Tweeze's own
-    pipelines use this.
+    buffer, and on a CPU strings are scanned a vector at a time and branches carry
+    hints. Other compilers expect neither beside linalg on tensors, so only
+    Tweeze's own pipelines use this.
   }];
   let options = [Tweeze_TargetOption];
-  let dependentDialects =
-      Tweeze_LinalgDialects # ["::mlir::vector::VectorDialect"];
+  let dependentDialects = Tweeze_LinalgDialects # [
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::vector::VectorDialect"
+  ];
 }
 
 #endif // TWEEZE_CONVERSION_PASSES_TD

@@ -21,6 +21,10 @@ struct LowerToLLVMOptions : PassPipelineOptions<LowerToLLVMOptions> {
       *this, "shared-cache-size",
       llvm::cl::desc("Bytes in the last level of cache; 0 for the host's"),
       llvm::cl::init(0)};
+  Option<int64_t> vectorSize{
+      *this, "vector-size",
+      llvm::cl::desc("Bytes in the widest vector register; 0 for the host's"),
+      llvm::cl::init(0)};
 };
 
 /// Adds `--tweeze-lower-to-llvm`, the tuned CPU pipeline, to a pass manager on

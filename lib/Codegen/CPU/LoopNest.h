@@ -12,14 +12,16 @@ namespace mlir::tweeze {
 /// many registers as the target needs.
 constexpr int64_t kCacheLineSize = 64;
 
-/// In bytes.
-struct CacheSizes {
-  int64_t core;
-  int64_t shared;
+/// What the schedule knows of its target.
+struct Cpu {
+  int64_t coreCacheSize;
+  int64_t sharedCacheSize;
+  /// Whether it has gather instructions that beat scalar loads.
+  bool hasGathers;
 };
 
 /// Builds the loops that do what `kernel` does, in front of it.
-void buildLoopNest(const KernelInfo &kernel, CacheSizes caches,
+void buildLoopNest(const KernelInfo &kernel, const Cpu &cpu,
                    SymbolTable &symbols);
 
 } // namespace mlir::tweeze

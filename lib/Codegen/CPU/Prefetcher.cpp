@@ -1,10 +1,9 @@
-//===- Prefetcher.cpp - Fetching indirect reads ahead of time -------------===//
+//===- Prefetcher.cpp - Fetching reads ahead of time ----------------------===//
 
 #include "Codegen/CPU/Prefetcher.h"
 
 #include "Codegen/CPU/LoopNest.h"
 #include "Codegen/CPU/Tasks.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -18,10 +17,62 @@ static constexpr int64_t kMaxBytesPerRow = 512;
 /// An address that is more computed than read, as in resampling an image, costs
 /// more to compute twice than its misses do.
 static constexpr int64_t kMaxOpsPerRead = 8;
+/// In iterations. A stream has to be fetched before the tables' addresses are
+/// computed from it.
+static constexpr int64_t kStreamDistance = 256;
+static constexpr int64_t kCopyDistance = 64;
+/// In bytes.
+static constexpr int64_t kStreamBytes = 2048;
 
 static bool mayRead(Operation *op) {
   return isRead(op) || op->getNumRegions() != 0;
 }
+
+/// Returns whether `op` can run for any iteration of `scope` at any time, as it
+/// uses none of the `carried` values, and is quick.
+static bool isRepeatable(Operation *op, Operation *scope, ValueRange carried) {
+  if (op->getParentOp() != scope && !isPure(op))
+    return false;
+  return !op->walk([&](Operation *nested) {
+              bool usesCarried =
+                  llvm::any_of(nested->getOperands(), [&](Value x) {
+                    return llvm::is_contained(carried, x);
+                  });
+              return usesCarried || isa<LoopLikeOpInterface>(nested)
+                         ? WalkResult::interrupt()
+                         : WalkResult::advance();
+            }).wasInterrupted();
+}
+
+/// Computes `values` of `scope` again. `mapping` holds what is done already.
+static Values repeat(ScalarBuilder &b, ValueRange values, Operation *scope,
+                     IRMapping &mapping, ArrayRef<Value> coordinates = {}) {
+  for (Operation *op : getSlice(values, scope)) {
+    if (auto index = dyn_cast<linalg::IndexOp>(op))
+      mapping.map(index.getResult(), coordinates[index.getDim()]);
+    else if (!mapping.contains(op))
+      b.clone(*op, mapping);
+  }
+  return llvm::map_to_vector(
+      values, [&](Value x) { return mapping.lookupOrDefault(x); });
+}
+
+/// A prefetch of a wild address does nothing, so it needs no check.
+static void prefetch(ScalarBuilder &b, Value buffer, ValueRange indices) {
+  memref::PrefetchOp::create(b, buffer, indices, /*isWrite=*/false,
+                             /*localityHint=*/3, /*isDataCache=*/true);
+}
+
+void tweeze::prefetchStream(ScalarBuilder &b, Value buffer, Value start,
+                            int64_t count) {
+  int64_t size = getElementSize(buffer);
+  for (int64_t byte = 0; byte < count * size; byte += kCacheLineSize)
+    prefetch(b, buffer, b.add(start, (kStreamBytes + byte) / size));
+}
+
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
 
 /// Returns whether the address of `load` comes from data, is the same for a
 /// whole row, and can be computed cheaply and safely for any iteration.
@@ -35,22 +86,12 @@ static bool canPrefetch(memref::LoadOp load, const KernelInfo &kernel) {
       }))
     return false;
 
-  auto isRepeatable = [&](Operation *op) {
-    if (op->getParentOp() != scope && !isPure(op))
-      return false;
-    return !op->walk([&](Operation *nested) {
-                bool readsOutput =
-                    llvm::any_of(nested->getOperands(), [&](Value x) {
-                      return llvm::is_contained(
-                          kernel.getOp().getRegionOutputArgs(), x);
-                    });
-                return readsOutput || isa<LoopLikeOpInterface>(nested)
-                           ? WalkResult::interrupt()
-                           : WalkResult::advance();
-              }).wasInterrupted();
-  };
   SetVector<Operation *> slice = getSlice(load.getIndices(), scope);
-  return llvm::all_of(slice, isRepeatable) &&
+  return llvm::all_of(slice,
+                      [&](Operation *op) {
+                        return isRepeatable(
+                            op, scope, kernel.getOp().getRegionOutputArgs());
+                      }) &&
          llvm::any_of(slice, [&](Operation *op) {
            return mayRead(op) && kernel.getLevel(op) == Level::PerRow;
          });
@@ -91,37 +132,124 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
   distance = b.ceilDiv(b.index(kLinesInFlight), lines);
 }
 
-void Prefetcher::emit(ArrayRef<Value> coordinates) {
+void Prefetcher::emitForTables(ArrayRef<Value> coordinates) {
   IRMapping mapping;
   for (memref::LoadOp load : loads) {
-    for (Operation *op : getSlice(load.getIndices(), kernel.getOp())) {
-      if (auto index = dyn_cast<linalg::IndexOp>(op))
-        mapping.map(index.getResult(), coordinates[index.getDim()]);
-      else if (!mapping.contains(op))
-        b.clone(*op, mapping);
-    }
-
-    // A prefetch of a wild address does nothing, so it needs no check.
-    Values indices = llvm::map_to_vector(
-        load.getIndices(), [&](Value x) { return mapping.lookupOrDefault(x); });
+    Values indices =
+        repeat(b, load.getIndices(), kernel.getOp(), mapping, coordinates);
     Value first = indices.back();
-    auto prefetch = [&](Value offset) {
+    auto prefetchAt = [&](Value offset) {
       indices.back() = b.add(first, offset);
-      memref::PrefetchOp::create(b, load.getMemRef(), indices,
-                                 /*isWrite=*/false, /*localityHint=*/3,
-                                 /*isDataCache=*/true);
+      prefetch(b, load.getMemRef(), indices);
     };
     if (!kernel.isLinear(load.getIndices().back())) {
-      prefetch(b.index(0));
+      prefetchAt(b.index(0));
       continue;
     }
     int64_t step =
         std::max<int64_t>(kCacheLineSize / getElementSize(load.getMemRef()), 1);
     b.forRange(0, span, step, {}, [&](Value offset, ValueRange) {
-      prefetch(offset);
+      prefetchAt(offset);
       return Values();
     });
     // A row need not start a line, so its end may be in one more.
-    prefetch(b.sub(span, 1));
+    prefetchAt(b.sub(span, 1));
   }
+}
+
+/// Returns whether `load` steps through its buffer with `loop`.
+static bool isStream(memref::LoadOp load, const KernelInfo &kernel,
+                     unsigned loop) {
+  SetVector<Operation *> slice = getSlice(load.getIndices(), kernel.getOp());
+  return kernel.getLevel(load.getResult()) == Level::PerRow &&
+         llvm::all_of(slice, llvm::IsaPred<arith::AddIOp, arith::ConstantOp,
+                                           linalg::IndexOp>) &&
+         llvm::any_of(slice, [&](Operation *op) {
+           auto index = dyn_cast<linalg::IndexOp>(op);
+           return index && index.getDim() == loop;
+         });
+}
+
+void Prefetcher::emitForStreams(ArrayRef<Value> coordinates, unsigned loop) {
+  Block &body = *kernel.getOp().getBody();
+  if (!estimateWork(body).hasIndirectRead)
+    return;
+  Values ahead(coordinates);
+  ahead[loop] = b.add(ahead[loop], kStreamDistance);
+  IRMapping mapping;
+  DenseSet<Value> seen;
+  for (auto load : body.getOps<memref::LoadOp>()) {
+    // The coordinates of an index lie together, unless the indices are strided.
+    if (isStream(load, kernel, loop) &&
+        (seen.insert(load.getMemRef()).second ||
+         !load.getMemRefType().getLayout().isIdentity()))
+      prefetch(b, load.getMemRef(),
+               repeat(b, load.getIndices(), kernel.getOp(), mapping, ahead));
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Loops of copies
+//===----------------------------------------------------------------------===//
+
+/// Returns the view that `buffer` is, if it is a part of one row that stays the
+/// same throughout `loop`, at an offset that does not.
+static memref::SubViewOp getMovingView(Value buffer, scf::ForOp loop) {
+  auto view = buffer.getDefiningOp<memref::SubViewOp>();
+  return view && view.getSourceType().getRank() == 1 &&
+                 view.getOffsets().size() == 1 &&
+                 view.getOffsets().front().getParentBlock() == loop.getBody() &&
+                 loop.isDefinedOutsideOfLoop(view.getSource())
+             ? view
+             : nullptr;
+}
+
+/// Returns a copy in `loop` whose source can be found ahead of time.
+static memref::CopyOp findCopy(scf::ForOp loop,
+                               function_ref<bool(Value)> isReadOnly) {
+  auto canRunAhead = [&](Operation *op) {
+    WalkResult effects = op->walk([&](Operation *nested) {
+      auto load = dyn_cast<memref::LoadOp>(nested);
+      bool isSafe = load ? isReadOnly(load.getMemRef())
+                         : isa<scf::IfOp>(nested) || isMemoryEffectFree(nested);
+      return isSafe ? WalkResult::advance() : WalkResult::interrupt();
+    });
+    return !effects.wasInterrupted() &&
+           isRepeatable(op, loop, loop.getRegionIterArgs());
+  };
+  memref::CopyOp found;
+  loop.walk([&](memref::CopyOp copy) {
+    memref::SubViewOp view = getMovingView(copy.getSource(), loop);
+    if (!view)
+      return;
+    SetVector<Operation *> slice = getSlice(view.getOffsets(), loop);
+    if (llvm::any_of(slice, mayRead) && llvm::all_of(slice, canRunAhead))
+      found = copy;
+  });
+  return found;
+}
+
+void tweeze::prefetchCopies(scf::ForOp loop, int64_t cacheSize,
+                            function_ref<bool(Value)> isReadOnly) {
+  memref::CopyOp copy = findCopy(loop, isReadOnly);
+  if (!copy || !isOneInteger(loop.getStep()))
+    return;
+
+  memref::SubViewOp source = getMovingView(copy.getSource(), loop);
+  ScalarBuilder b(loop);
+  Value isLarge = b.lt(cacheSize, getBufferSize(b, source.getSource()));
+  Value limit = b.select(isLarge, loop.getUpperBound(), loop.getLowerBound());
+  b.setInsertionPointToStart(loop.getBody());
+  Value ahead = b.add(loop.getInductionVar(), kCopyDistance);
+  b.ifThen(b.lt(ahead, limit), [&] {
+    IRMapping mapping;
+    mapping.map(loop.getInductionVar(), ahead);
+    prefetch(b, source.getSource(),
+             repeat(b, source.getOffsets(), loop, mapping));
+  });
+
+  // A target at a carried cursor is a stream.
+  memref::SubViewOp target = getMovingView(copy.getTarget(), loop);
+  if (target && isa<BlockArgument>(target.getOffsets().front()))
+    prefetchStream(b, target.getSource(), target.getOffsets().front(), 1);
 }

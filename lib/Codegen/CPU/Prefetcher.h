@@ -1,16 +1,22 @@
-//===- Prefetcher.h - Fetching indirect reads ahead of time -----*- C++ -*-===//
+//===- Prefetcher.h - Fetching reads ahead of time --------------*- C++ -*-===//
+//
+// A CPU cannot guess an address that comes from data. Such addresses are
+// computed for a later iteration, by repeating the part of the body that gives
+// them. Among those scattered reads it also loses track of the *streams*, the
+// reads that walk through a buffer in order, so these are prefetched too.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef TWEEZE_LIB_CODEGEN_CPU_PREFETCHER_H
 #define TWEEZE_LIB_CODEGEN_CPU_PREFETCHER_H
 
 #include "Codegen/KernelInfo.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::tweeze {
 
-/// A CPU cannot guess an address that comes from data. This computes such
-/// addresses for a later row, by repeating the part of the body that gives
-/// them.
+/// Prefetches for a kernel.
 class Prefetcher {
 public:
   /// Tables of up to `cacheSize` bytes are left to the cache. `rowSize` is the
@@ -22,11 +28,14 @@ public:
   bool isNeeded() const { return !loads.empty(); }
   /// Returns whether one is, at run time.
   Value getCondition() const { return hasLargeTable; }
-  /// Returns how many rows ahead to prefetch.
+  /// Returns how many rows ahead to prefetch from tables.
   Value getDistance() const { return distance; }
 
-  /// Prefetches for the iteration at `coordinates`, which must exist.
-  void emit(ArrayRef<Value> coordinates);
+  /// Prefetches from tables for the iteration at `coordinates`, which must
+  /// exist.
+  void emitForTables(ArrayRef<Value> coordinates);
+  /// Prefetches the streams along `loop`, well ahead of `coordinates`.
+  void emitForStreams(ArrayRef<Value> coordinates, unsigned loop);
 
 private:
   ScalarBuilder &b;
@@ -37,6 +46,15 @@ private:
   Value span;
   Value distance;
 };
+
+/// Prefetches a stream of which `count` elements from `start` on are being
+/// read. The buffer has rank 1.
+void prefetchStream(ScalarBuilder &b, Value buffer, Value start, int64_t count);
+
+/// Adds prefetches to a loop that copies from places which it reads, as packing
+/// strings does. `isReadOnly` tells which buffers do not change meanwhile.
+void prefetchCopies(scf::ForOp loop, int64_t cacheSize,
+                    function_ref<bool(Value)> isReadOnly);
 
 } // namespace mlir::tweeze
 

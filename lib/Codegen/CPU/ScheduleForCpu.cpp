@@ -1,8 +1,11 @@
 //===- ScheduleForCpu.cpp - From linalg on buffers to CPU loops -----------===//
 
+#include "Codegen/CPU/Broadcasts.h"
 #include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -25,37 +28,85 @@ using namespace mlir::tweeze;
 /// A guess at what a loop of unknown shape does for each byte that it writes.
 static constexpr int64_t kCostPerWrittenByte = 4;
 
-/// Returns the buffers that `loop` writes, or fails if it does anything that a
-/// worker thread must not, such as allocating.
-static FailureOr<SetVector<Value>> getWrittenBuffers(scf::ForallOp loop) {
+/// Any thread has room for this much on its stack.
+static constexpr int64_t kMaxScratchSize = 32 << 10;
+
+/// Returns the small buffers that live within one iteration of `loop`.
+static SetVector<Value> findScratch(scf::ForallOp loop) {
+  SetVector<Value> scratch;
+  uint64_t room = kMaxScratchSize;
+  for (auto dealloc : loop.getOps<memref::DeallocOp>()) {
+    auto alloc = dealloc.getMemref().getDefiningOp<memref::AllocOp>();
+    if (!alloc || alloc->getParentOp() != loop ||
+        !alloc.getType().hasStaticShape() || !alloc.getSymbolOperands().empty())
+      continue;
+    uint64_t size = getElementSize(alloc);
+    for (int64_t extent : alloc.getType().getShape())
+      size = llvm::SaturatingMultiply<uint64_t>(size, extent);
+    if (size > room)
+      continue;
+    room -= size;
+    scratch.insert(alloc);
+  }
+  return scratch;
+}
+
+/// Returns the buffers from outside that `loop` writes, or fails if it does
+/// anything that a worker thread must not, such as allocating more than
+/// `scratch`.
+static FailureOr<SetVector<Value>>
+getWrittenBuffers(Operation *loop, const SetVector<Value> &scratch = {}) {
   std::optional<SmallVector<MemoryEffects::EffectInstance>> effects =
       getEffectsRecursively(loop);
   if (!effects)
     return failure();
   SetVector<Value> buffers;
   for (const MemoryEffects::EffectInstance &effect : *effects) {
-    if (isa<MemoryEffects::Read>(effect.getEffect()))
+    if (isa<MemoryEffects::Read>(effect.getEffect()) ||
+        scratch.contains(effect.getValue()))
       continue;
     auto buffer = dyn_cast_if_present<MemrefValue>(effect.getValue());
     if (!isa<MemoryEffects::Write>(effect.getEffect()) || !buffer)
       return failure();
     buffer = memref::skipViewLikeOps(buffer);
-    if (!loop.getRegion().isAncestor(buffer.getParentRegion()))
+    if (!loop->getRegion(0).isAncestor(buffer.getParentRegion()))
       buffers.insert(buffer);
   }
   return buffers;
 }
 
-static void scheduleForall(scf::ForallOp loop, SymbolTable &symbols) {
-  FailureOr<SetVector<Value>> buffers = getWrittenBuffers(loop);
+/// Returns whether `buffer` is from outside `loop`, and none of those
+/// `written`.
+static bool isReadOnly(Value buffer, Operation *loop,
+                       const SetVector<Value> &written) {
+  return !loop->getRegion(0).isAncestor(buffer.getParentRegion()) &&
+         !written.contains(memref::skipViewLikeOps(cast<MemrefValue>(buffer)));
+}
+
+static void moveToStack(ScalarBuilder &b, Value buffer) {
+  for (Operation *user : llvm::make_early_inc_range(buffer.getUsers()))
+    if (isa<memref::DeallocOp>(user))
+      user->erase();
+  buffer.replaceAllUsesWith(
+      allocateOnStack(b, cast<MemRefType>(buffer.getType())));
+  buffer.getDefiningOp()->erase();
+}
+
+static void scheduleForall(scf::ForallOp loop, const Cpu &cpu,
+                           SymbolTable &symbols) {
+  SetVector<Value> scratch = findScratch(loop);
+  FailureOr<SetVector<Value>> buffers = getWrittenBuffers(loop, scratch);
   if (failed(buffers) || !loop.isNormalized())
     return;
 
   hoistScalarLoads(*loop.getBody(), [&](Value buffer) {
-    return !loop.getRegion().isAncestor(buffer.getParentRegion()) &&
-           !buffers->contains(
-               memref::skipViewLikeOps(cast<MemrefValue>(buffer)));
+    return isReadOnly(buffer, loop, *buffers);
   });
+  for (auto inner : loop.getOps<scf::ForOp>())
+    if (auto written = getWrittenBuffers(inner); succeeded(written))
+      prefetchCopies(inner, cpu.coreCacheSize, [&](Value buffer) {
+        return isReadOnly(buffer, inner, *written);
+      });
 
   ScalarBuilder b(loop);
   Values extents = llvm::map_to_vector(loop.getUpperBound(b),
@@ -68,6 +119,8 @@ static void scheduleForall(scf::ForallOp loop, SymbolTable &symbols) {
       b.divUnsigned(b.mul(size, kCostPerWrittenByte), b.max(count, 1));
 
   buildTask(b, symbols, count, itemCost, [&](Value begin, Value end) {
+    for (Value buffer : scratch)
+      moveToStack(b, buffer);
     b.forRange(begin, end, 1, {}, [&](Value item, ValueRange) {
       IRMapping mapping;
       mapping.map(loop.getInductionVars(), b.delinearize(item, extents));
@@ -79,39 +132,22 @@ static void scheduleForall(scf::ForallOp loop, SymbolTable &symbols) {
   loop.erase();
 }
 
-/// Returns the vector that holds all of `buffer`, if it is a few bytes.
-static VectorType getSmallVectorType(Value buffer) {
-  auto type = dyn_cast<MemRefType>(buffer.getType());
-  if (!type || type.getRank() != 1 || !type.getElementType().isInteger(8) ||
-      type.getDimSize(0) <= 0 || type.getDimSize(0) > kCacheLineSize)
-    return nullptr;
-  return VectorType::get(type.getShape(), type.getElementType());
-}
-
 /// A copy of one contiguous row stays a memcpy, and any other becomes a kernel.
-/// A few bytes move as a vector: LLVM would merge their memcpy with one of any
-/// size in the other arm of a branch, and then call the library for both.
 static void scheduleCopy(memref::CopyOp copy) {
   auto isOneRow = [](Value buffer) {
     auto type = dyn_cast<MemRefType>(buffer.getType());
     return !type || type.getRank() == 0 ||
            (type.getRank() == 1 && type.isLastDimUnitStride());
   };
-  ScalarBuilder b(copy);
-  if (!isOneRow(copy.getSource()) || !isOneRow(copy.getTarget())) {
-    linalg::makeMemRefCopyOp(b, copy.getLoc(), copy.getSource(),
-                             copy.getTarget());
-  } else if (VectorType type = getSmallVectorType(copy.getSource())) {
-    Value start = b.index(0);
-    Value bytes = vector::LoadOp::create(b, type, copy.getSource(), start);
-    vector::StoreOp::create(b, bytes, copy.getTarget(), start);
-  } else {
+  if (isOneRow(copy.getSource()) && isOneRow(copy.getTarget()))
     return;
-  }
+  OpBuilder builder(copy);
+  linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(),
+                           copy.getTarget());
   copy.erase();
 }
 
-static LogicalResult scheduleLinalg(linalg::LinalgOp op, CacheSizes caches,
+static LogicalResult scheduleLinalg(linalg::LinalgOp op, const Cpu &cpu,
                                     SymbolTable &symbols) {
   IRRewriter rewriter(op);
   auto generic = dyn_cast<linalg::GenericOp>(op.getOperation());
@@ -124,7 +160,7 @@ static LogicalResult scheduleLinalg(linalg::LinalgOp op, CacheSizes caches,
   std::optional<KernelInfo> kernel =
       generic ? KernelInfo::analyze(generic) : std::nullopt;
   if (kernel)
-    buildLoopNest(*kernel, caches, symbols);
+    buildLoopNest(*kernel, cpu, symbols);
   else if (!op.hasPureBufferSemantics() ||
            failed(linalg::linalgOpToLoops(rewriter, op)))
     return op.emitOpError("cannot be lowered to loops");
@@ -147,13 +183,16 @@ struct ScheduleForCpuPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SymbolTable symbols(module);
+    // Before AVX-512, many processors gather no faster than scalar loads do.
+    Cpu cpu{coreCacheSize, sharedCacheSize, /*hasGathers=*/vectorSize >= 64};
     // These go first, while the effects of what they hold are still known.
     for (scf::ForallOp loop : collect<scf::ForallOp>(module))
       if (!loop->getParentOfType<scf::ForallOp>())
-        scheduleForall(loop, symbols);
+        scheduleForall(loop, cpu, symbols);
     module.walk(scheduleCopy);
+    module.walk(separateBroadcasts);
     for (linalg::LinalgOp op : collect<linalg::LinalgOp>(module))
-      if (failed(scheduleLinalg(op, {coreCacheSize, sharedCacheSize}, symbols)))
+      if (failed(scheduleLinalg(op, cpu, symbols)))
         return signalPassFailure();
   }
 };

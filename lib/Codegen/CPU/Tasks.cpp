@@ -8,6 +8,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tweeze/Codegen/Passes.h"
+#include "tweeze/Runtime/Allocator.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -58,6 +59,14 @@ void tweeze::buildTask(ScalarBuilder &b, SymbolTable &symbols, Value count,
   task->remove();
   symbols.insert(task, parent->getIterator());
   b.ifThen(b.lt(0, count), [&] { func::CallOp::create(b, task, operands); });
+}
+
+Value tweeze::allocateOnStack(ScalarBuilder &b, MemRefType type) {
+  auto function = b.getBlock()->getParent()->getParentOfType<func::FuncOp>();
+  OpBuilder entry(function.getBody());
+  return memref::AllocaOp::create(
+      entry, b.getLoc(), type,
+      b.getI64IntegerAttr(runtime::kAllocationAlignment));
 }
 
 Values tweeze::getBufferExtents(ScalarBuilder &b, Value buffer) {

@@ -14,6 +14,10 @@ namespace mlir::tweeze {
 void buildTask(ScalarBuilder &b, SymbolTable &symbols, Value count,
                Value itemCost, function_ref<void(Value, Value)> buildRange);
 
+/// Returns a buffer of static shape in the frame of the function that `b` is
+/// in. A worker thread has no other memory of its own.
+Value allocateOnStack(ScalarBuilder &b, MemRefType type);
+
 /// Returns the extents of `buffer`, and its size in bytes.
 Values getBufferExtents(ScalarBuilder &b, Value buffer);
 Value getBufferSize(ScalarBuilder &b, Value buffer);

@@ -2,10 +2,38 @@
 
 #include "Codegen/LLVM/Optimize.h"
 
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+
+/// Code generators turn a select into a branch in the hope that it will be
+/// predicted, but a kernel's selects follow its data.
+static void keepSelects(Module &module) {
+  MDNode *unpredictable = MDNode::get(module.getContext(), {});
+  for (Function &function : module) {
+    for (Instruction &instruction :
+         make_early_inc_range(instructions(function))) {
+      Instruction *select = &instruction;
+      // These would become selects only later, and without the mark.
+      auto *extreme = dyn_cast<MinMaxIntrinsic>(select);
+      if (extreme && extreme->getType()->isIntegerTy()) {
+        Value *lhs = extreme->getLHS();
+        Value *rhs = extreme->getRHS();
+        select =
+            SelectInst::Create(new ICmpInst(extreme->getIterator(),
+                                            extreme->getPredicate(), lhs, rhs),
+                               lhs, rhs);
+        ReplaceInstWithInst(extreme, select);
+      }
+      if (isa<SelectInst>(select))
+        select->setMetadata(LLVMContext::MD_unpredictable, unpredictable);
+    }
+  }
+}
 
 void mlir::tweeze::optimizeHostCode(Module &module, TargetMachine &machine) {
   PipelineTuningOptions tuning;
@@ -29,4 +57,5 @@ void mlir::tweeze::optimizeHostCode(Module &module, TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, components, modules);
   builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2)
       .run(module, modules);
+  keepSelects(module);
 }

@@ -9,6 +9,7 @@
 #include "Conversion/TweezeToLinalg/Pack.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -40,7 +41,7 @@ struct Slice {
 
 class BlockedPacker {
 public:
-  BlockedPacker(TensorBuilder &b, Strings strings)
+  BlockedPacker(OpLowering &b, Strings strings)
       : b(b), strings(strings), count(b.getExtents(strings.begins).front()),
         blockSize(b.clamp(b.divUnsigned(count, kWantedBlocks), kMinBlockSize,
                           kMaxBlockSize)),
@@ -52,13 +53,14 @@ private:
   Value sumBlocks();
   Value findStarts(Value sums);
   Packed writeBlock(Value first, Value start, Packed block);
-  Value copyString(Span span, Value cursor, Value bytes);
+  Value copyString(Value begin, Value size, Value cursor, Value bytes,
+                   Value isWide);
 
   Value emptyVector(Value size, Type type) {
     return b.empty({{b.index(size)}, {ShapedType::kDynamic}}, type);
   }
 
-  TensorBuilder &b;
+  OpLowering &b;
   Strings strings;
   Value count;
   Value blockSize;
@@ -97,40 +99,71 @@ Value BlockedPacker::findStarts(Value sums) {
 
 /// Copies a string to `cursor`. Where both buffers have room, a short one takes
 /// along the bytes behind it, which the strings that follow overwrite.
-Value BlockedPacker::copyString(Span span, Value cursor, Value bytes) {
-  Value begin = b.index(span.begin);
-  Value size = b.index(b.sub(span.end, span.begin));
-  auto copy = [&](OpFoldResult length) {
-    Value piece = Slice{begin, length}.extract(b, strings.bytes);
+Value BlockedPacker::copyString(Value begin, Value size, Value cursor,
+                                Value bytes, Value isWide) {
+  auto copyExactly = [&] {
+    Value piece = Slice{begin, size}.extract(b, strings.bytes);
     return Values{
-        Slice{cursor, length}.insert<tensor::InsertSliceOp>(b, piece, bytes)};
+        Slice{cursor, size}.insert<tensor::InsertSliceOp>(b, piece, bytes)};
   };
+  if (!b.getOptions().useVectors)
+    return copyExactly()[0];
+
+  auto copyVector = [&](int64_t skipped, Value target) {
+    Value from = b.add(begin, skipped);
+    Value piece = vector::TransferReadOp::create(
+        b, VectorType::get(kShortCopySize, b.getI8Type()), strings.bytes, from,
+        b.zero(b.getI8Type()), ArrayRef{true});
+    return Values{vector::TransferWriteOp::create(
+                      b, piece, target, b.add(cursor, skipped), ArrayRef{true})
+                      .getResult()};
+  };
+  auto copyShort = [&] {
+    Values copied = copyVector(0, bytes);
+    return b.ifElse(
+        isWide, [&] { return copyVector(kShortCopySize, copied[0]); },
+        [&] { return copied; });
+  };
+  Value limit = b.select(isWide, 2 * kShortCopySize, kShortCopySize);
   auto hasRoom = [&](Value offset, Value buffer) {
-    return b.le(offset, b.sub(b.getExtents(buffer).front(), kShortCopySize));
+    return b.le(offset, b.sub(b.getExtents(buffer).front(), limit));
   };
-  Value isShort =
-      b.all({b.le(size, kShortCopySize), hasRoom(begin, strings.bytes),
-             hasRoom(cursor, bytes)});
-  return b.ifElse(
-      isShort, [&] { return copy(b.getIndexAttr(kShortCopySize)); },
-      [&] { return copy(size); })[0];
+  Value isShort = b.all({b.le(size, limit), hasRoom(begin, strings.bytes),
+                         hasRoom(cursor, bytes)});
+  return b.ifElse(b.usually(isShort), copyShort, copyExactly)[0];
 }
 
 /// Fills `block` with the ends and the bytes of the strings from `first` on,
 /// whose bytes begin at `start` in the whole.
 Packed BlockedPacker::writeBlock(Value first, Value start, Packed block) {
   Type offsetType = cast<ShapedType>(block.offsets.getType()).getElementType();
-  Value size = b.getExtents(block.offsets).front();
-  Values written =
-      b.forRange(0, size, 1, {block.offsets, block.bytes, b.index(0)},
-                 [&](Value i, ValueRange state) {
-                   Span span = strings.read(b, b.add(first, i));
-                   Value bytes = copyString(span, state[2], state[1]);
-                   Value cursor =
-                       b.add(state[2], b.index(b.sub(span.end, span.begin)));
-                   Value offset = b.convert(b.add(start, cursor), offsetType);
-                   return Values{b.write(offset, state[0], i), bytes, cursor};
-                 });
+  Value blockCount = b.getExtents(block.offsets).front();
+
+  // The spans may be long formulas. On their own they are computed a vector at
+  // a time, and the copies can look ahead. The sizes wait among the offsets.
+  Value scratch =
+      b.empty(TensorBuilder::getDomain(b.index(kMaxBlockSize)), b.getI64Type());
+  auto listSpan = [&](Value i, ValueRange lists) {
+    Span span = strings.read(b, b.add(first, i));
+    Value size = b.convert(b.sub(span.end, span.begin), offsetType);
+    return Values{b.write(span.begin, lists[0], i), b.write(size, lists[1], i)};
+  };
+  Values listed =
+      b.forRange(0, blockCount, 1, {scratch, block.offsets}, listSpan);
+
+  // Strings that are longer on average get two short copies.
+  Value isWide = b.lt(b.mul(blockCount, kShortCopySize / 2),
+                      b.getExtents(block.bytes).front());
+  auto writeString = [&](Value i, ValueRange state) {
+    Value size = b.index(b.read(state[0], i));
+    Value bytes = copyString(b.index(b.read(listed[0], i)), size, state[2],
+                             state[1], isWide);
+    Value cursor = b.add(state[2], size);
+    Value offset = b.convert(b.add(start, cursor), offsetType);
+    return Values{b.write(offset, state[0], i), bytes, cursor};
+  };
+  Values written = b.forRange(
+      0, blockCount, 1, {listed[1], block.bytes, b.index(0)}, writeString);
   return {written[0], written[1]};
 }
 
@@ -168,7 +201,7 @@ Packed BlockedPacker::pack(Type offsetType,
   return {forall.getResult(0), forall.getResult(1)};
 }
 
-Packed tweeze::packInBlocks(TensorBuilder &b, Strings strings, Type offsetType,
+Packed tweeze::packInBlocks(OpLowering &b, Strings strings, Type offsetType,
                             function_ref<void(Value)> checkSize) {
   return BlockedPacker(b, strings).pack(offsetType, checkSize);
 }

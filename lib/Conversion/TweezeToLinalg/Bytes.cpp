@@ -21,8 +21,9 @@ Value ByteReader::readByteIf(Value isInside, Value offset) const {
 }
 
 Value ByteReader::canLoadWord(Value offset) const {
-  return b.getOptions().useVectors ? b.le(offset, b.sub(numBytes, kWordSize))
-                                   : b.boolean(false);
+  if (!b.getOptions().useVectors)
+    return b.boolean(false);
+  return b.usually(b.le(offset, b.sub(numBytes, kWordSize)));
 }
 
 Value ByteReader::loadWord(Value offset) const {

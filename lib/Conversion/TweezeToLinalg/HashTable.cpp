@@ -9,6 +9,9 @@ static constexpr int64_t kTagColumn = 0;
 static constexpr int64_t kPositionColumn = 1;
 /// With fewer, more searches take a second step, and mispredict its branch.
 static constexpr int64_t kSlotsPerKey = 3;
+/// Where a search would end cannot be predicted, so this many slots are looked
+/// at without a branch.
+static constexpr int kSlotsAtOnce = 3;
 /// A tag's top byte is a short string's size, or has this bit.
 static constexpr int64_t kLongBit = std::numeric_limits<int64_t>::min();
 
@@ -34,8 +37,8 @@ static Value computeTag(OpLowering &b, const ByteReader &bytes, Span span) {
     return Values{b.bitOr(state[0], kLongBit)};
   };
   return b.ifElse(
-      b.lt(size, ByteReader::kWordSize), [&] { return Values{first}; },
-      hash)[0];
+      b.usually(b.lt(size, ByteReader::kWordSize)),
+      [&] { return Values{first}; }, hash)[0];
 }
 
 namespace {
@@ -43,7 +46,6 @@ namespace {
 class Searcher {
 public:
   struct Found {
-    Value tag;
     /// The slot that has the string, or the free one where it belongs.
     Value slot;
     /// Negative if the string is not in the table.
@@ -55,11 +57,16 @@ public:
         numSlots(b.i64(b.getExtents(table.slots).front())),
         numKeys(b.i64(b.getExtents(table.spans).front())) {}
 
-  Value hasSlots() { return b.ne(numSlots, 0); }
+  Value getTag(Span span) { return computeTag(b, bytes, span); }
   /// There must be slots.
-  Found search(Value slots, Span span);
+  Found search(Value slots, Span span, Value tag);
+  /// Returns only the position, which for a short string is faster.
+  Value findPosition(Value slots, Span span);
 
 private:
+  Value getHome(Value tag) {
+    return arith::MulUIExtendedOp::create(b, mix(b, tag), numSlots).getHigh();
+  }
   Value isKey(Value position, Span span);
 
   OpLowering &b;
@@ -82,11 +89,9 @@ Value Searcher::isKey(Value position, Span span) {
                   [&] { return Values{b.boolean(false)}; })[0];
 }
 
-Searcher::Found Searcher::search(Value slots, Span span) {
-  Value tag = computeTag(b, bytes, span);
+Searcher::Found Searcher::search(Value slots, Span span, Value tag) {
   Value isLong = b.lt(tag, 0);
-  Value home =
-      arith::MulUIExtendedOp::create(b, mix(b, tag), numSlots).getHigh();
+  Value home = getHome(tag);
   auto visit = [&](ValueRange state) {
     Value slot = state[0];
     Value position = b.read(slots, {slot, b.index(kPositionColumn)});
@@ -102,7 +107,38 @@ Searcher::Found Searcher::search(Value slots, Span span) {
   };
   Values last = b.whileLoop(home, visit,
                             [](ValueRange state) { return Values{state[0]}; });
-  return {tag, last[1], last[2]};
+  return {last[1], last[2]};
+}
+
+Value Searcher::findPosition(Value slots, Span span) {
+  Value tag = getTag(span);
+  Value home = getHome(tag);
+  auto glance = [&] {
+    Value position = b.i64(-1);
+    // Negative once a slot is free. One test of signs is one branch.
+    Value signs = b.i64(0);
+    for (int i : llvm::seq(kSlotsAtOnce)) {
+      Value slot = b.add(home, i);
+      Value held = b.read(slots, {slot, b.index(kPositionColumn)});
+      Value hasTag = b.eq(b.read(slots, {slot, b.index(kTagColumn)}), tag);
+      position = b.select(hasTag, held, position);
+      signs = b.bitOr(signs, held);
+    }
+    return Values{b.lt(b.bitOr(signs, b.bitNot(position)), 0), position};
+  };
+  Value isShort = b.le(0, tag);
+  Value hasRoom = b.le(home, b.sub(numSlots, kSlotsAtOnce));
+  Values glanced = b.ifElse(b.usually(b.bitAnd(isShort, hasRoom)), glance, [&] {
+    return Values{b.boolean(false), b.i64(-1)};
+  });
+  auto searchOn = [&] {
+    return b.ifElse(
+        b.ne(numSlots, 0),
+        [&] { return Values{search(slots, span, tag).position}; },
+        [&] { return Values{b.i64(-1)}; });
+  };
+  return b.ifElse(
+      b.usually(glanced[0]), [&] { return Values{glanced[1]}; }, searchOn)[0];
 }
 
 HashTable HashTable::build(OpLowering &b, Strings keys) {
@@ -123,13 +159,12 @@ HashTable HashTable::build(OpLowering &b, Strings keys) {
   // In order, so that the first of equal keys stays (K2).
   Searcher searcher(b, table, keys.bytes);
   auto insert = [&](Value i, ValueRange slots) {
-    Searcher::Found found =
-        searcher.search(slots[0], {b.read(spans, {i, b.index(0)}),
-                                   b.read(spans, {i, b.index(1)})});
+    Span key{b.read(spans, {i, b.index(0)}), b.read(spans, {i, b.index(1)})};
+    Value tag = searcher.getTag(key);
+    Searcher::Found found = searcher.search(slots[0], key, tag);
     Value position =
         b.select(b.lt(found.position, 0), b.i64(i), found.position);
-    Value tagged =
-        b.write(found.tag, slots[0], {found.slot, b.index(kTagColumn)});
+    Value tagged = b.write(tag, slots[0], {found.slot, b.index(kTagColumn)});
     return Values{
         b.write(position, tagged, {found.slot, b.index(kPositionColumn)})};
   };
@@ -142,11 +177,7 @@ Value HashTable::find(OpLowering &b, Strings input,
                       Value fallback) const {
   Searcher searcher(b, *this, input.bytes);
   return b.map(domain, b.getI64Type(), [&](ArrayRef<Value> at) {
-    Span span = input.read(b, at);
-    Value position = b.ifElse(
-        searcher.hasSlots(),
-        [&] { return Values{searcher.search(slots, span).position}; },
-        [&] { return Values{b.i64(-1)}; })[0];
+    Value position = searcher.findPosition(slots, input.read(b, at));
     return Values{
         fallback ? b.select(b.lt(position, 0), b.read(fallback, {}), position)
                  : position};

@@ -3,6 +3,7 @@
 #include "Conversion/TweezeToLinalg/FloatRounder.h"
 #include "Conversion/TweezeToLinalg/NumberSyntax.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -39,8 +40,8 @@ struct Parsed {
 } // namespace
 
 static Parsed parseInteger(OpLowering &b, const ByteReader &bytes, Span span,
-                           IntegerType type) {
-  IntegerText text = scanInteger(b, bytes, span);
+                           int64_t usualSize, IntegerType type) {
+  IntegerText text = scanInteger(b, bytes, span, usualSize);
   Value fits;
   if (type.isUnsigned()) {
     auto limit = static_cast<int64_t>(llvm::maxUIntN(type.getWidth()));
@@ -54,6 +55,15 @@ static Parsed parseInteger(OpLowering &b, const ByteReader &bytes, Span span,
   Value number =
       b.select(text.isNegative, b.sub(0, text.magnitude), text.magnitude);
   return {b.bitAnd(text.isValid, fits), b.convert(number, getSignless(type))};
+}
+
+/// Returns the constant `len` by which `strings` were cut, or else 0.
+static int64_t findFieldSize(Value strings) {
+  auto cut = strings.getDefiningOp<SubstrOp>();
+  APInt len;
+  return cut && matchPattern(cut.getLen(), m_ConstantInt(&len))
+             ? len.getSExtValue()
+             : 0;
 }
 
 static std::string describeNumbers(Type type) {
@@ -83,7 +93,8 @@ static Replacements lowerToNumber(OpLowering &b, ToNumberOp op,
   auto parse = [&](ArrayRef<Value> at, bool needsNumber) -> Parsed {
     Span span = input.read(b, at);
     if (!rounder)
-      return parseInteger(b, bytes, span, cast<IntegerType>(type));
+      return parseInteger(b, bytes, span, findFieldSize(op.getInput()),
+                          cast<IntegerType>(type));
     FloatText text = scanFloat(b, bytes, span);
     return {text.isValid, needsNumber ? rounder->round(text) : nullptr};
   };

@@ -23,6 +23,11 @@ static constexpr int64_t repeat(uint8_t byte) {
   return static_cast<int64_t>(byte * 0x0101010101010101ULL);
 }
 
+/// Returns a word in which the first `size` bytes are all ones.
+static int64_t maskBytes(int64_t size) {
+  return static_cast<int64_t>(llvm::maskTrailingOnes<uint64_t>(8 * size));
+}
+
 namespace {
 /// The parts that the texts of integers and floats are made of.
 class Scanner {
@@ -210,6 +215,39 @@ Values Scanner::readName(Span span) {
   return {isInfinity, isNan[0]};
 }
 
+/// Reads the number whose digits, as values from 0, are the `size` lowest bytes
+/// of `digits`. The size is a power of two, and the other bytes are 0.
+static IntegerText joinDigits(OpLowering &b, Value digits, int64_t size) {
+  auto low = [&](int64_t word) { return word & maskBytes(size); };
+  Value aboveNine = b.bitOr(digits, b.add(digits, low(repeat(0x80 - 10))));
+  Value areDigits = b.eq(b.bitAnd(aboveNine, low(repeat(0x80))), 0);
+
+  // Each step joins neighbours: into numbers of two, four and eight digits.
+  constexpr int64_t kLanes[] = {0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF,
+                                0x00000000FFFFFFFF};
+  int64_t weight = 10;
+  for (unsigned step : llvm::seq(llvm::Log2_64(size))) {
+    int64_t width = 8 << step;
+    digits = b.shiftRight(b.mul(digits, (weight << width) + 1), width);
+    digits = b.bitAnd(digits, low(kLanes[step]));
+    weight *= weight;
+  }
+  return {areDigits, b.boolean(false), digits};
+}
+
+/// Reads exactly `size` digits, at most a word. It calls any other text
+/// invalid.
+static IntegerText scanField(OpLowering &b, const ByteReader &bytes, Span span,
+                             int64_t size) {
+  auto padded = static_cast<int64_t>(llvm::PowerOf2Ceil(size));
+  Value digits = b.bitXor(bytes.readWordIfCheap(span.begin), repeat('0'));
+  digits = b.bitAnd(digits, maskBytes(size));
+  IntegerText text =
+      joinDigits(b, b.shiftLeft(digits, 8 * (padded - size)), padded);
+  text.isValid = b.bitAnd(b.eq(bytes.getSize(span), size), text.isValid);
+  return text;
+}
+
 /// Reads the common integers, up to eight digits or a minus and seven, without
 /// a loop. It calls any other invalid.
 static IntegerText scanShortInteger(OpLowering &b, const ByteReader &bytes,
@@ -223,42 +261,46 @@ static IntegerText scanShortInteger(OpLowering &b, const ByteReader &bytes,
   // The minus becomes a 0, and shifting pads the digits with leading zeros.
   Value zeros = b.select(isNegative, b.i64(toWord("-0000000")), repeat('0'));
   Value padding = b.bitAnd(b.mul(size, -8), 63);
-  Value digits = b.shiftLeft(b.bitXor(word, zeros), padding);
-  Value aboveNine = b.bitOr(digits, b.add(digits, repeat(0x80 - 10)));
-  Value areDigits = b.eq(b.bitAnd(aboveNine, repeat(0x80)), 0);
+  IntegerText text = joinDigits(b, b.shiftLeft(b.bitXor(word, zeros), padding),
+                                ByteReader::kWordSize);
+  return {b.all({fits, hasDigits, text.isValid}), isNegative, text.magnitude};
+}
 
-  // Each step joins neighbours: into numbers of two, four and eight digits.
-  auto join = [&](Value lanes, int64_t weight, int64_t width) {
-    return b.shiftRight(b.mul(lanes, (weight << width) + 1), width);
-  };
-  Value pairs = b.bitAnd(join(digits, 10, 8), 0x00FF00FF00FF00FF);
-  Value quads = b.bitAnd(join(pairs, 100, 16), 0x0000FFFF0000FFFF);
-  return {b.all({fits, hasDigits, areDigits}), isNegative,
-          join(quads, 10000, 32)};
+static IntegerText scanAnyInteger(OpLowering &b, const ByteReader &bytes,
+                                  Span span) {
+  Scanner scanner(b, bytes);
+  Scanner::Signed text = scanner.takeSign(scanner.trim(span));
+  Scanner::Digits digits = scanner.readDigits(text.rest);
+  return {b.bitAnd(digits.isValid, b.bitNot(digits.overflows)), text.isNegative,
+          digits.number};
+}
+
+/// Returns `guess` if it is valid, or else what `scanAgain` gives.
+static IntegerText orElse(OpLowering &b, IntegerText guess,
+                          function_ref<IntegerText()> scanAgain) {
+  Values parts = b.ifElse(
+      b.usually(guess.isValid),
+      [&] {
+        return Values{b.boolean(true), guess.isNegative, guess.magnitude};
+      },
+      [&] {
+        IntegerText text = scanAgain();
+        return Values{text.isValid, text.isNegative, text.magnitude};
+      });
+  return {parts[0], parts[1], parts[2]};
 }
 
 IntegerText tweeze::scanInteger(OpLowering &b, const ByteReader &bytes,
-                                Span span) {
-  auto scanAny = [&] {
-    Scanner scanner(b, bytes);
-    Scanner::Signed text = scanner.takeSign(scanner.trim(span));
-    Scanner::Digits digits = scanner.readDigits(text.rest);
-    return Values{b.bitAnd(digits.isValid, b.bitNot(digits.overflows)),
-                  text.isNegative, digits.number};
+                                Span span, int64_t usualSize) {
+  auto scanAny = [&] { return scanAnyInteger(b, bytes, span); };
+  if (!b.getOptions().useVectors)
+    return scanAny();
+  auto scanShort = [&] {
+    return orElse(b, scanShortInteger(b, bytes, span), scanAny);
   };
-  Values parts;
-  if (b.getOptions().useVectors) {
-    IntegerText text = scanShortInteger(b, bytes, span);
-    parts = b.ifElse(
-        text.isValid,
-        [&] {
-          return Values{b.boolean(true), text.isNegative, text.magnitude};
-        },
-        scanAny);
-  } else {
-    parts = scanAny();
-  }
-  return {parts[0], parts[1], parts[2]};
+  if (usualSize < 1 || usualSize > ByteReader::kWordSize)
+    return scanShort();
+  return orElse(b, scanField(b, bytes, span, usualSize), scanShort);
 }
 
 FloatText tweeze::scanFloat(OpLowering &b, const ByteReader &bytes, Span span) {

@@ -41,8 +41,10 @@ struct FloatText {
   static constexpr int64_t kMinTruncated = 1'000'000'000'000'000'000;
 };
 
-/// Applies T2 and T3.
-IntegerText scanInteger(OpLowering &b, const ByteReader &bytes, Span span);
+/// Applies T2 and T3. A positive `usualSize` makes that many digits the fastest
+/// to read.
+IntegerText scanInteger(OpLowering &b, const ByteReader &bytes, Span span,
+                        int64_t usualSize);
 
 /// Applies T2 and T4.
 FloatText scanFloat(OpLowering &b, const ByteReader &bytes, Span span);

@@ -4,6 +4,7 @@
 
 #include "Dialect/IR/Shapes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -19,6 +20,12 @@ Value OpLowering::getNumbers(ValueRange operand) {
   return tensor::BitcastOp::create(
       *this, type.clone(getIntegerType(type.getElementTypeBitWidth())),
       numbers);
+}
+
+Value OpLowering::hint(Value condition, bool expected) {
+  if (!options.useVectors || matchPattern(condition, m_Constant()))
+    return condition;
+  return LLVM::ExpectOp::create(*this, condition, boolean(expected));
 }
 
 void OpLowering::beginFailure(Value condition, FailureKind kind,

@@ -13,7 +13,7 @@ namespace mlir::tweeze {
 
 struct LoweringOptions {
   Target target = Target::Cpu;
-  /// Whether kernels may use the vector dialect.
+  /// Whether kernels may use the vector dialect, and LLVM's branch hints.
   bool useVectors = false;
   /// Whether to use packByTree.
   bool packByTree = false;
@@ -37,6 +37,11 @@ public:
 
   /// Returns a converted operand that holds numbers, as signless ones.
   Value getNumbers(ValueRange operand);
+
+  /// Returns `condition`, with a hint of what it is for nearly all data. A CPU
+  /// then gets a short path for such data.
+  Value usually(Value condition) { return hint(condition, true); }
+  Value rarely(Value condition) { return hint(condition, false); }
 
   /// Fails unless `condition` holds. What is built afterwards runs only if it
   /// does.
@@ -62,6 +67,7 @@ public:
                    function_ref<Offence(ArrayRef<Value>)> describe);
 
 private:
+  Value hint(Value condition, bool expected);
   /// Builds a `fail_if`, and moves the insertion point into its region.
   void beginFailure(Value condition, FailureKind kind, const Twine &format);
   void endFailure(Value position, ArrayRef<Value> coordinates,

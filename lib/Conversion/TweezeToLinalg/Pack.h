@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_PACK_H
 #define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_PACK_H
 
-#include "Conversion/TweezeToLinalg/Strings.h"
+#include "Conversion/TweezeToLinalg/OpLowering.h"
 
 namespace mlir::tweeze {
 
@@ -19,12 +19,12 @@ constexpr int64_t kMaxPackedSize = int64_t(1) << 61;
 
 /// Packs `strings`, of rank 1, in a few large blocks, which suits a CPU. Calls
 /// `checkSize` with the number of bytes before it allocates them.
-Packed packInBlocks(TensorBuilder &b, Strings strings, Type offsetType,
+Packed packInBlocks(OpLowering &b, Strings strings, Type offsetType,
                     function_ref<void(Value)> checkSize);
 
 /// The same, with a thread for each offset and for every few bytes, which suits
 /// a GPU. Uses the vector dialect.
-Packed packByTree(TensorBuilder &b, Strings strings, Type offsetType,
+Packed packByTree(OpLowering &b, Strings strings, Type offsetType,
                   function_ref<void(Value)> checkSize);
 
 } // namespace mlir::tweeze

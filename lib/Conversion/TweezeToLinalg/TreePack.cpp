@@ -211,7 +211,7 @@ struct ByteCopier {
 };
 } // namespace
 
-Packed tweeze::packByTree(TensorBuilder &b, Strings strings, Type offsetType,
+Packed tweeze::packByTree(OpLowering &b, Strings strings, Type offsetType,
                           function_ref<void(Value)> checkSize) {
   Value count = b.getExtents(strings.begins).front();
   auto getSize = [&](Value i) {

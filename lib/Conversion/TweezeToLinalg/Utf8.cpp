@@ -15,6 +15,8 @@ using namespace mlir::tweeze;
 
 static constexpr int64_t kVectorWindowSize = 32;
 static constexpr int64_t kScalarWindowSize = 8;
+/// The middle of a long string needs no masking, and goes in these steps.
+static constexpr int64_t kBlockSize = 64;
 
 /// Tests a byte or a vector of bytes. As signed numbers, the continuation bytes
 /// `10xxxxxx` are those below -64.
@@ -30,6 +32,16 @@ Utf8Stepper::Utf8Stepper(OpLowering &b, Value bytes)
       windowSize(b.getOptions().useVectors ? kVectorWindowSize
                                            : kScalarWindowSize) {}
 
+Value Utf8Stepper::loadMask(Value low, int64_t size) {
+  Value window = vector::TransferReadOp::create(
+      b, VectorType::get(size, b.getI8Type()), bytes, b.index(low),
+      b.zero(b.getI8Type()), ArrayRef{true});
+  Value packed = vector::BitCastOp::create(
+      b, VectorType::get(1, b.getIntegerType(size)), startsUnit(b, window));
+  return b.convertUnsigned(vector::ExtractOp::create(b, packed, 0),
+                           b.getI64Type());
+}
+
 Value Utf8Stepper::getMask(Value low, Value high) {
   auto byteByByte = [&] {
     return b.forRange(low, high, 1, b.i64(0), [&](Value i, ValueRange mask) {
@@ -42,19 +54,12 @@ Value Utf8Stepper::getMask(Value low, Value high) {
     return byteByByte().front();
 
   auto atOnce = [&] {
-    Value window = vector::TransferReadOp::create(
-        b, VectorType::get(windowSize, b.getI8Type()), bytes, b.index(low),
-        b.zero(b.getI8Type()), ArrayRef{true});
-    Value packed = vector::BitCastOp::create(
-        b, VectorType::get(1, b.getIntegerType(windowSize)),
-        startsUnit(b, window));
-    Value mask = b.convertUnsigned(vector::ExtractOp::create(b, packed, 0),
-                                   b.getI64Type());
+    Value mask = loadMask(low, windowSize);
     return Values{b.bitAnd(mask, b.sub(b.shiftLeft(1, b.sub(high, low)), 1))};
   };
   Value size = b.getExtents(bytes).front();
-  return b.ifElse(b.le(b.add(low, windowSize), size), atOnce, byteByByte)
-      .front();
+  Value hasRoom = b.le(low, b.sub(size, windowSize));
+  return b.ifElse(b.usually(hasRoom), atOnce, byteByByte).front();
 }
 
 Value Utf8Stepper::countBits(Value mask) {
@@ -68,6 +73,36 @@ Value Utf8Stepper::countBits(Value mask) {
 }
 
 Value Utf8Stepper::findBit(Value mask, Value n) {
+  if (!b.getOptions().useVectors)
+    return countToBit(mask, n);
+  Value place = b.i64(0);
+  for (int64_t half = windowSize / 2; half != 0; half /= 2) {
+    Value below = countBits(
+        b.bitAnd(b.shiftRight(mask, place), (int64_t(1) << half) - 1));
+    Value isAbove = b.le(below, n);
+    n = b.select(isAbove, b.sub(n, below), n);
+    place = b.select(isAbove, b.add(place, half), place);
+  }
+  return place;
+}
+
+Values Utf8Stepper::skipBlocks(Value from, Value limit, Value count,
+                               bool isForward) {
+  if (!b.getOptions().useVectors)
+    return {from, count};
+  auto hasBlock = [&](ValueRange state) {
+    Value room = isForward ? b.sub(limit, state[0]) : b.sub(state[0], limit);
+    Value goOn = b.all({b.le(kBlockSize, room), b.lt(kBlockSize, state[1])});
+    return Values{goOn, state[0], state[1]};
+  };
+  return b.whileLoop({from, count}, hasBlock, [&](ValueRange state) {
+    Value next = b.add(state[0], isForward ? kBlockSize : -kBlockSize);
+    Value mask = loadMask(isForward ? state[0] : next, kBlockSize);
+    return Values{next, b.sub(state[1], countBits(mask))};
+  });
+}
+
+Value Utf8Stepper::countToBit(Value mask, Value n) {
   Values rest = b.forRange(0, n, 1, mask, [&](Value, ValueRange bits) {
     return Values{b.bitAnd(bits[0], b.sub(bits[0], 1))};
   });
@@ -78,8 +113,9 @@ Value Utf8Stepper::findBit(Value mask, Value n) {
 
 Utf8Stepper::Stop Utf8Stepper::advance(Span span, Value count) {
   auto scan = [&] {
+    Value second = b.add(span.begin, 1);
     Values last = b.whileLoop(
-        {b.add(span.begin, 1), count},
+        {second, count},
         [&](ValueRange state) {
           Value low = state[0];
           Value wanted = state[1];
@@ -87,10 +123,11 @@ Utf8Stepper::Stop Utf8Stepper::advance(Span span, Value count) {
           Value mask = getMask(low, high);
           Value found = countBits(mask);
           Value goOn = b.all({b.lt(found, wanted), b.lt(high, span.end)});
-          return Values{goOn, low, wanted, mask, found};
+          return Values{b.rarely(goOn), low, wanted, mask, found};
         },
         [&](ValueRange state) {
-          return Values{b.add(state[0], windowSize), b.sub(state[1], state[3])};
+          return skipBlocks(b.add(state[0], windowSize), span.end,
+                            b.sub(state[1], state[3]), /*isForward=*/true);
         });
     Value low = last[0];
     Value wanted = last[1];
@@ -99,8 +136,13 @@ Utf8Stepper::Stop Utf8Stepper::advance(Span span, Value count) {
     return b.ifElse(
         b.le(wanted, found),
         [&] {
-          return Values{b.add(low, findBit(mask, b.sub(wanted, 1))),
-                        b.boolean(true)};
+          // In the first window, this is usually the same for all strings.
+          Value n = b.sub(wanted, 1);
+          Values place = b.ifElse(
+              b.getOptions().useVectors ? b.eq(low, second) : b.boolean(true),
+              [&] { return Values{countToBit(mask, n)}; },
+              [&] { return Values{findBit(mask, n)}; });
+          return Values{b.add(low, place[0]), b.boolean(true)};
         },
         [&] { return Values{span.end, b.eq(wanted, b.add(found, 1))}; });
   };
@@ -126,9 +168,11 @@ Utf8Stepper::Stop Utf8Stepper::retreat(Span span, Value count) {
           Value mask = getMask(low, high);
           Value missing = b.sub(wanted, countBits(mask));
           Value goOn = b.all({b.lt(0, missing), b.lt(second, low)});
-          return Values{goOn, low, missing, mask};
+          return Values{b.rarely(goOn), low, missing, mask};
         },
-        [&](ValueRange state) { return Values(state.take_front(2)); });
+        [&](ValueRange state) {
+          return skipBlocks(state[0], second, state[1], /*isForward=*/false);
+        });
     Value low = last[0];
     Value missing = last[1];
     Value mask = last[2];
@@ -148,9 +192,13 @@ Utf8Stepper::Stop Utf8Stepper::retreat(Span span, Value count) {
 }
 
 Value Utf8Stepper::countUnits(Span span) {
+  constexpr int64_t kAll = std::numeric_limits<int64_t>::max();
+  Values skipped = skipBlocks(b.add(span.begin, 1), span.end, b.i64(kAll),
+                              /*isForward=*/true);
   Value first = b.min(b.sub(span.end, span.begin), 1);
   return b
-      .forRange(b.add(span.begin, 1), span.end, windowSize, first,
+      .forRange(skipped[0], span.end, windowSize,
+                b.add(first, b.sub(kAll, skipped[1])),
                 [&](Value i, ValueRange count) {
                   Value low = b.i64(i);
                   Value high = b.min(b.add(low, windowSize), span.end);

@@ -34,6 +34,13 @@ private:
   Value countBits(Value mask);
   /// Returns the place of the set bit that has `n` others below it.
   Value findBit(Value mask, Value n);
+  /// The same by a loop, which is faster where `n` is small and predictable.
+  Value countToBit(Value mask, Value n);
+  /// Returns the mask of the `size` bytes from `low` on, which must exist.
+  Value loadMask(Value low, int64_t size);
+  /// Moves `from` towards `limit` in large steps, while these pass fewer than
+  /// `count` units. Returns where it gets to, and how many units are left.
+  Values skipBlocks(Value from, Value limit, Value count, bool isForward);
 
   OpLowering &b;
   Value bytes;

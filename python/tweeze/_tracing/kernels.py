@@ -91,6 +91,11 @@ def as_tensor(p: Program, term: Term) -> Term:
         return term
     if term.constant is not None:
         term = term._replace(name=p.constant(term.constant, term.dtype))
+    if term.dtype.kind == "i" and term.name in p.constants:
+        # An op that sees a constant can be compiled for it.
+        tensor = Term("", term.dtype)
+        value = f"dense<{p.constants[term.name]}>"
+        return tensor._replace(name=p.op(f"arith.constant {value} : {tensor.type}"))
     return build(p, (), term.dtype, [], lambda: term.name)
 
 

@@ -5,7 +5,8 @@
 // CHECK-LABEL: func.func private @rows.body.task
 // CHECK-SAME: {tweeze.task}
 // CHECK: scf.for
-// CHECK: memref.prefetch
+// CHECK: memref.prefetch {{.*}} : memref<1000000x64xf32>
+// CHECK: memref.prefetch {{.*}} : memref<200000x1xi64>
 // CHECK: %[[ID:.*]] = memref.load %{{.*}} : memref<200000x1xi64>
 // CHECK: arith.cmpi ult, %[[ID]]
 // CHECK: scf.for
@@ -23,9 +24,9 @@ func.func @rows(%table: tensor<1000000x64xf32>, %ids: tensor<200000x1xi64>) -> t
 
 // This table and its result fit in the cache.
 // CHECK-LABEL: func.func private @small.body.task
-// CHECK-NOT: {{prefetch|nontemporal}}
+// CHECK-NOT: {{prefetch.*f32|nontemporal}}
 // CHECK: vector.load {{.*}} vector<3xf32>
-// CHECK-NOT: {{prefetch|nontemporal}}
+// CHECK-NOT: {{prefetch.*f32|nontemporal}}
 // CHECK-LABEL: func.func private @small.body(
 func.func @small(%table: tensor<100x3xf32>, %ids: tensor<1000x1xi32>) -> tensor<1000x3xf32> {
   %0 = tweeze.gather_nd %table[%ids] : (tensor<100x3xf32>, tensor<1000x1xi32>) -> tensor<1000x3xf32>
@@ -45,7 +46,9 @@ func.func @dynamic_width(%table: tensor<?x?xi8>, %ids: tensor<?x1xi32>) -> tenso
 
 // Bytes are copied in a task, a short string by a copy of fixed size.
 // CHECK-LABEL: func.func private @pack.body.task(
-// CHECK: vector.store {{.*}} vector<32xi8>
+// CHECK: memref.alloca()
+// CHECK: memref.prefetch
+// CHECK: vector.transfer_write {{.*}} vector<32xi8>
 // CHECK: memref.copy {{.*}} memref<?xi8
 // CHECK-LABEL: func.func private @pack.body(
 // CHECK-NOT: memref.copy {{.*}}xi8

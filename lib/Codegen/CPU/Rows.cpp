@@ -1,0 +1,187 @@
+//===- Rows.cpp - Writing a kernel's outputs on a CPU ---------------------===//
+
+#include "Codegen/CPU/Rows.h"
+
+#include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Tasks.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// Half the vector registers of AVX2 and NEON, and more with AVX-512.
+static constexpr int64_t kMaxHeldVectors = 4;
+
+/// The rest of a row takes ever smaller vectors. Masks would do, but most
+/// targets lack them for some element size.
+static int64_t getFewerLanes(int64_t lanes) {
+  return std::max<int64_t>(lanes / 4, 1);
+}
+
+Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, Value size,
+           std::optional<unsigned> runLoop, int64_t cacheSize)
+    : b(b), kernel(kernel), size(size), isAlone(!runLoop) {
+  if (kernel.canVectorize())
+    maxLanes =
+        std::max<int64_t>(kCacheLineSize / kernel.getWidestElementSize(), 1);
+  streams = canStream(cacheSize);
+
+  linalg::GenericOp op = kernel.getOp();
+  for (unsigned output : kernel.getDataOutputs()) {
+    AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(output));
+    (runLoop && !map.isFunctionOfDim(*runLoop) ? held : moving)
+        .push_back(output);
+  }
+  if (size && (!kernel.canVectorize() || !moving.empty() || isTiled() ||
+               getConstantIntValue(size) > kMaxHeldVectors * maxLanes))
+    held.clear();
+}
+
+bool Rows::isTiled() const {
+  if (!size)
+    return false;
+  int64_t known = getConstantIntValue(size).value_or(0);
+  return known <= 0 || known > kTileSize;
+}
+
+/// A result that would push itself out of the cache anyway is better written
+/// past it, which saves reading the old lines. That takes whole, aligned lines.
+Value Rows::canStream(int64_t cacheSize) {
+  if (!kernel.canVectorize() || !kernel.onlyFillsNewBuffers() ||
+      kernel.getDataOutputs().size() != 1)
+    return b.boolean(false);
+  Value output = kernel.getOp().getOutputs()[kernel.getDataOutputs().front()];
+  int64_t elementSize = getElementSize(output);
+  if (elementSize != kernel.getWidestElementSize())
+    return b.boolean(false);
+
+  Value isLarge = b.lt(cacheSize, getBufferSize(b, output));
+  if (isAlone)
+    return isLarge;
+  Value misalignment = b.remUnsigned(b.mul(size, elementSize), kCacheLineSize);
+  return b.bitAnd(isLarge, b.eq(misalignment, 0));
+}
+
+/// Moves `body` to each vector of a held row, and gives `visit` its lanes.
+void Rows::forEachHeldVector(BodyEmitter &body,
+                             function_ref<void(int64_t)> visit) {
+  std::optional<unsigned> rowLoop = kernel.getRowLoop();
+  if (held.empty())
+    return;
+  if (!rowLoop)
+    return visit(1);
+  int64_t known = getConstantIntValue(size).value_or(0);
+  for (int64_t column = 0; column < known; column += maxLanes) {
+    body.setCoordinate(*rowLoop, b.index(column));
+    visit(std::min(maxLanes, known - column));
+  }
+}
+
+Values Rows::loadHeld(BodyEmitter &body) {
+  Values values;
+  forEachHeldVector(body, [&](int64_t lanes) {
+    for (unsigned output : held)
+      values.push_back(body.load(output, lanes));
+  });
+  return values;
+}
+
+void Rows::storeHeld(BodyEmitter &body, ValueRange values) {
+  auto next = values.begin();
+  forEachHeldVector(body, [&](int64_t) {
+    for (unsigned output : held)
+      body.store(output, *next++);
+  });
+}
+
+void Rows::begin(BodyEmitter &body, ValueRange heldValues) {
+  if (size)
+    return;
+  for (auto [output, value] : llvm::zip_equal(held, heldValues))
+    body.setOldValue(output, value);
+  for (unsigned output : moving)
+    if (body.readsOldValue(output))
+      body.setOldValue(output, body.load(output, 1));
+}
+
+Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
+                    Values minima, ValueRange heldValues, bool isStreaming) {
+  if (!size) {
+    for (unsigned output : moving)
+      body.store(output, body.getNewValue(output, 1));
+    for (unsigned output : held)
+      minima.push_back(body.getNewValue(output, 1));
+    return minima;
+  }
+  if (!held.empty()) {
+    auto next = heldValues.begin();
+    forEachHeldVector(body, [&](int64_t lanes) {
+      for (unsigned output : held)
+        body.setOldValue(output, *next++);
+      body.emitElements(lanes);
+      for (unsigned output : held)
+        minima.push_back(body.getNewValue(output, lanes));
+    });
+    return minima;
+  }
+
+  Value begin = coordinates[kernel.getRowLoop().value_or(0)];
+  Value end = isTiled() ? b.min(b.add(begin, kTileSize), size) : size;
+  if (!isStreaming && !isAlone && !getConstantIntValue(size) &&
+      kernel.onlyFillsNewBuffers())
+    return buildOverlapping(body, begin, end, maxLanes, minima);
+  return buildDisjoint(body, begin, end, minima, isStreaming);
+}
+
+/// Does a vector from each of the columns begin, begin + lanes, ... below end.
+Values Rows::buildVectors(BodyEmitter &body, Value begin, Value end,
+                          int64_t lanes, ValueRange minima, bool isStreaming) {
+  if (isEqualConstantIntOrValue(begin, end))
+    return minima;
+  return b.forRange(
+      begin, end, lanes, minima, [&](Value column, ValueRange carried) {
+        body.setCoordinate(kernel.getRowLoop().value_or(0), column);
+        body.updateElements(lanes, isStreaming);
+        return body.updateChecks(carried, Level::PerElement);
+      });
+}
+
+/// Ends the row with a vector that overlaps the one before it.
+Values Rows::buildOverlapping(BodyEmitter &body, Value begin, Value end,
+                              int64_t lanes, ValueRange minima) {
+  if (lanes == 1)
+    return buildVectors(body, begin, end, lanes, minima);
+  Value last = b.sub(end, lanes);
+  auto doVectors = [&] {
+    b.forRange(begin, end, lanes, {}, [&](Value column, ValueRange) {
+      body.setCoordinate(kernel.getRowLoop().value_or(0), b.min(column, last));
+      body.updateElements(lanes);
+      return Values();
+    });
+    return Values(minima);
+  };
+  return b.ifElse(b.le(begin, last), doVectors, [&] {
+    return buildOverlapping(body, begin, end, getFewerLanes(lanes), minima);
+  });
+}
+
+Values Rows::buildDisjoint(BodyEmitter &body, Value begin, Value end,
+                           Values minima, bool isStreaming) {
+  auto doVectors = [&](int64_t lanes, bool streams) {
+    Value stop = b.sub(end, b.remUnsigned(b.sub(end, begin), lanes));
+    minima = buildVectors(body, begin, stop, lanes, minima, streams);
+    begin = stop;
+  };
+  doVectors(maxLanes, isStreaming);
+  if (isStreaming && !isAlone)
+    return minima;
+  if (std::optional<int64_t> known = getConstantIntValue(size)) {
+    if (int64_t rest = *known % maxLanes; rest > 0)
+      doVectors(rest, /*streams=*/false);
+    return minima;
+  }
+  for (int64_t lanes = maxLanes; lanes > 1;) {
+    lanes = getFewerLanes(lanes);
+    doVectors(lanes, /*streams=*/false);
+  }
+  return minima;
+}

@@ -1,0 +1,61 @@
+//===- Rows.h - Writing a kernel's outputs on a CPU -------------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CODEGEN_CPU_ROWS_H
+#define TWEEZE_LIB_CODEGEN_CPU_ROWS_H
+
+#include "Codegen/BodyEmitter.h"
+
+namespace mlir::tweeze {
+
+/// Builds the per-element part of one row, a vector at a time, and writes the
+/// outputs. Outputs that stay the same along a run, as in a sum, are *held* in
+/// registers if they fit.
+class Rows {
+public:
+  /// A longer row is split into tiles of this many elements, for threads to
+  /// share.
+  static constexpr int64_t kTileSize = 8192;
+
+  /// `size` is null without a row loop. Runs go along `runLoop`, if there is a
+  /// loop other than that. Results above `cacheSize` bytes bypass the cache.
+  Rows(ScalarBuilder &b, const KernelInfo &kernel, Value size,
+       std::optional<unsigned> runLoop, int64_t cacheSize);
+
+  bool isTiled() const;
+  /// Returns whether `finish` should stream, at run time.
+  Value isStreaming() const { return streams; }
+
+  /// Before and after a run, with `body` at its first row.
+  Values loadHeld(BodyEmitter &body);
+  void storeHeld(BodyEmitter &body, ValueRange values);
+
+  /// Before and after the per-row part of the row, or the tile, at
+  /// `coordinates`. Returns the next minima, and then the next held values.
+  void begin(BodyEmitter &body, ValueRange heldValues);
+  Values finish(BodyEmitter &body, ArrayRef<Value> coordinates, Values minima,
+                ValueRange heldValues, bool isStreaming);
+
+private:
+  Value canStream(int64_t cacheSize);
+  void forEachHeldVector(BodyEmitter &body, function_ref<void(int64_t)> visit);
+  Values buildVectors(BodyEmitter &body, Value begin, Value end, int64_t lanes,
+                      ValueRange minima, bool isStreaming = false);
+  Values buildOverlapping(BodyEmitter &body, Value begin, Value end,
+                          int64_t lanes, ValueRange minima);
+  Values buildDisjoint(BodyEmitter &body, Value begin, Value end, Values minima,
+                       bool isStreaming);
+
+  ScalarBuilder &b;
+  const KernelInfo &kernel;
+  Value size;
+  /// Whether the kernel is all one row.
+  bool isAlone;
+  int64_t maxLanes = 1;
+  Value streams;
+  SmallVector<unsigned> held;
+  SmallVector<unsigned> moving;
+};
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CODEGEN_CPU_ROWS_H

@@ -1,0 +1,142 @@
+//===- Runs.cpp - The innermost loops of a kernel on a CPU ----------------===//
+
+#include "Codegen/CPU/Runs.h"
+
+#include "Codegen/CPU/VectorGather.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// A body of up to this size would feel one more branch.
+static constexpr int64_t kTinyBodySize = 32;
+
+RunBuilder::RunBuilder(ScalarBuilder &b, const KernelInfo &kernel,
+                       const Cpu &cpu, Rows &rows, Prefetcher &prefetcher,
+                       std::optional<unsigned> loop)
+    : b(b), kernel(kernel), cpu(cpu), rows(rows), prefetcher(prefetcher),
+      loop(loop), work(estimateWork(*kernel.getOp().getBody())),
+      body(b, kernel), stage(Stage::create(b, kernel)), usualPath(UsualPath::create(b, kernel)) {
+  body.emitInvariants();
+}
+
+Value RunBuilder::limitLength(Value length) {
+  return stage ? b.min(length, Stage::kCapacity) : length;
+}
+
+Values RunBuilder::advance(ArrayRef<Value> coordinates, Value offset) {
+  Values moved(coordinates);
+  if (!loop)
+    return moved;
+  if (loop == kernel.getRowLoop())
+    offset = b.mul(offset, Rows::kTileSize);
+  // In this form, LLVM can tell that the coordinate is not negative.
+  moved[*loop] = b.createOrFold<arith::AddIOp>(
+      b.max(moved[*loop], 0), offset, arith::IntegerOverflowFlags::nsw);
+  return moved;
+}
+
+Values RunBuilder::moveTo(const Run &run, Value offset) {
+  Values coordinates = advance(run.first, offset);
+  body.setCoordinates(coordinates);
+  return coordinates;
+}
+
+Values RunBuilder::build(const Run &run, ValueRange minima) {
+  Value prefetches = prefetcher.getCondition();
+  Value start = b.index(0);
+  if (kernel.getRowLoop()) {
+    Values soFar = stage ? fillStage(run, minima) : Values(minima);
+    // LLVM would merge two stores that differ only in streaming, and drop that.
+    return b.ifElse(
+        rows.isStreaming(),
+        [&] { return buildLoop(run, soFar, {start, prefetches, true}); },
+        [&] { return buildLoop(run, soFar, {start, prefetches, false}); });
+  }
+
+  if (cpu.hasGathers && loop && isVectorGather(kernel, *loop))
+    start = buildVectorGather(b, kernel, body, *loop, run.first,
+                              b.select(prefetches, 0, run.length));
+  else if (!work.hasLoop && work.size <= kTinyBodySize)
+    return b.ifElse(
+        prefetches,
+        [&] { return buildLoop(run, minima, {start, b.boolean(true)}); },
+        [&] { return buildLoop(run, minima, {start, b.boolean(false)}); });
+  return buildLoop(run, minima, {start, prefetches});
+}
+
+Values RunBuilder::fillStage(const Run &run, ValueRange minima) {
+  auto doRow = [&](Value offset, ValueRange carried) {
+    return buildPerRow(carried, moveTo(run, offset),
+                       [&](BodyEmitter &row, Values next) {
+                         stage->save(b, row, offset);
+                         return next;
+                       });
+  };
+  return b.forRange(0, run.length, 1, minima, doRow);
+}
+
+Values RunBuilder::buildLoop(const Run &run, ValueRange minima,
+                             Variant variant) {
+  // The loop carries the minima, and the outputs that stay in registers.
+  auto doRow = [&](Value offset, ValueRange state) {
+    b.ifThen(variant.prefetches,
+             [&] { prefetcher.emitForTables(advance(run.ahead, offset)); });
+    Values at = moveTo(run, offset);
+    if (loop)
+      prefetcher.emitForStreams(at, *loop);
+
+    ValueRange held = state.drop_front(minima.size());
+    rows.begin(body, held);
+    auto finish = [&](BodyEmitter &row, const Values &next) {
+      return rows.finish(row, at, next, held, variant.isStreaming);
+    };
+    if (!stage)
+      return buildPerRow(state, at, finish);
+    stage->restore(b, body, offset);
+    return finish(body, state.take_front(minima.size()));
+  };
+
+  Values state(minima);
+  body.setCoordinates(run.first);
+  state.append(rows.loadHeld(body));
+  state = b.forRange(variant.start, run.length, 1, state, doRow);
+  body.setCoordinates(run.first);
+  rows.storeHeld(body, ArrayRef(state).drop_front(minima.size()));
+  state.truncate(minima.size());
+  return state;
+}
+
+/// Emits the per-row part, and then `finish`, which maps the minima to the next
+/// `state`. That starts with the minima.
+Values RunBuilder::buildPerRow(ValueRange state, ArrayRef<Value> at,
+                               Finish finish) {
+  Values minima = state.take_front(kernel.getChecks().size());
+  auto buildWhole = [&] {
+    body.emitRow();
+    return finish(body, updateRowChecks(minima));
+  };
+  if (!usualPath)
+    return buildWhole();
+  return usualPath->build(body, state,
+      [&](BodyEmitter &usual) { return finish(usual, minima); },
+      [&] {
+        if (loop)
+ body.setCoordinate(*loop, usualPath->hide(at[*loop]));
+        return buildWhole();
+      });
+}
+
+/// Where LLVM may vectorise the loop, a check is a plain minimum. Elsewhere it
+/// costs least behind a branch that is never taken, which the body has anyway.
+Values RunBuilder::updateRowChecks(ValueRange minima) {
+  auto update = [&] { return body.updateChecks(minima, Level::PerRow); };
+  bool isFlat = !kernel.getRowLoop() && !work.hasLoop && !work.hasIndirectRead;
+  std::optional<Values> passes = kernel.getPassConditions();
+  if (isFlat || !passes || passes->empty())
+    return update();
+  for (Value &condition : *passes)
+    condition = body.lookup(condition);
+  Value allPass = LLVM::ExpectOp::create(b, b.all(*passes), b.boolean(true));
+  return b.ifElse(allPass, [&] { return Values(minima); }, update);
+}

@@ -1,0 +1,55 @@
+// DEFINE: %{lower} = tweeze-opt %s -o /dev/null --mlir-print-ir-before=tweeze-internal-lower-expand-shape
+// RUN: %{lower} --tweeze-lower-to-llvm='core-cache-size=1048576 vector-size=64' 2>&1 | FileCheck %s
+// RUN: %{lower} --tweeze-lower-to-llvm=vector-size=32 2>&1 | FileCheck %s --check-prefix=NARROW
+
+// NARROW-NOT: vector.gather
+
+// CHECK-LABEL: func.func private @points.body.task
+// CHECK: memref.prefetch %{{.*}} : memref<?xi32>
+// CHECK: vector.load {{.*}} vector<32xi32>
+// CHECK: arith.cmpi ult, {{.*}} : vector<16xi32>
+// CHECK: vector.gather {{.*}} vector<16xi32>, vector<16xi1>
+// CHECK-LABEL: func.func private @points.body(
+func.func @points(%table: tensor<?x?xf32>, %at: tensor<?x2xi32>) -> tensor<?xf32> {
+  %0 = tweeze.gather_nd %table[%at] : (tensor<?x?xf32>, tensor<?x2xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// The copy for equal shapes reads the positions as vectors.
+// CHECK-LABEL: func.func private @per_row.body.task
+// CHECK: vector.load {{.*}} : memref<?xi32>, vector<8xi32>
+// CHECK-LABEL: func.func private @per_row.body(
+func.func @per_row(%offsets: tensor<?xi64>, %bytes: tensor<?xi8>, %pos: tensor<?xi32>) -> tensor<?x!tweeze.string> {
+  %text = tweeze.from_offsets %offsets, %bytes : (tensor<?xi64>, tensor<?xi8>) -> tensor<?x!tweeze.string>
+  %0 = tweeze.substr %text, %pos, %pos out_of_bounds(clamp)
+      : (tensor<?x!tweeze.string>, tensor<?xi32>, tensor<?xi32>) -> tensor<?x!tweeze.string>
+  return %0 : tensor<?x!tweeze.string>
+}
+
+// A field of digits reaches its store without a loop.
+// CHECK-LABEL: func.func private @field.body.task
+// CHECK: scf.execute_region
+// CHECK-NOT: {{scf.(for|while)}}
+// CHECK: memref.store {{.*}} : memref<?xi32>
+// CHECK: llvm.load volatile
+// CHECK: scf.while
+// CHECK-LABEL: func.func private @field.body(
+func.func @field(%text: tensor<?x!tweeze.string>) -> tensor<?xi32> {
+  %two = arith.constant dense<2> : tensor<i32>
+  %cut = tweeze.substr %text, %two, %two
+      : (tensor<?x!tweeze.string>, tensor<i32>, tensor<i32>) -> tensor<?x!tweeze.string>
+  %0 = tweeze.to_number %cut : (tensor<?x!tweeze.string>) -> tensor<?xi32>
+  return %0 : tensor<?xi32>
+}
+
+// The sum stays in registers.
+// CHECK-LABEL: func.func private @bag.body.task
+// CHECK: scf.for {{.*}} -> (i64, vector<16xf32>, vector<4xf32>)
+// CHECK-NOT: vector.store
+// CHECK: scf.yield {{.*}} : i64, vector<16xf32>, vector<4xf32>
+// CHECK-LABEL: func.func private @bag.body(
+func.func @bag(%table: tensor<?x20xf32>, %ids: tensor<100x?x1xi64>, %start: tensor<100x20xf32>) -> tensor<100x20xf32> {
+  %rows = tweeze.gather_nd %table[%ids] : (tensor<?x20xf32>, tensor<100x?x1xi64>) -> tensor<100x?x20xf32>
+  %0 = linalg.reduce { arith.addf } ins(%rows : tensor<100x?x20xf32>) outs(%start : tensor<100x20xf32>) dimensions = [1]
+  return %0 : tensor<100x20xf32>
+}
