@@ -93,10 +93,11 @@ static void dropEmptyConstant(arith::ConstantOp constant) {
 }
 
 /// Gives each use of `empty` a tensor of its own. Sharing one gains nothing,
-/// and makes the uses look like conflicts.
+/// and makes the uses look like conflicts. But a kernel cannot allocate.
 static void splitUses(tensor::EmptyOp empty) {
   for (OpOperand &use : llvm::make_early_inc_range(empty->getUses()))
     if (!empty->hasOneUse() &&
+        !use.getOwner()->getParentOfType<linalg::LinalgOp>() &&
         !isa<tensor::ParallelInsertSliceOp>(use.getOwner()))
       use.set(OpBuilder(use.getOwner()).clone(*empty)->getResult(0));
 }

@@ -26,3 +26,21 @@ func.func @splat() -> tensor<4000000000xi8> {
   %0 = arith.constant dense<1> : tensor<4000000000xi8>
   return %0 : tensor<4000000000xi8>
 }
+
+// CHECK-LABEL: @read_in_a_kernel
+// CHECK: linalg.generic
+// CHECK-NOT: tensor.empty
+// CHECK: linalg.yield
+func.func @read_in_a_kernel(%out: tensor<?xi8>) -> (tensor<?xi8>, tensor<4xi8>) {
+  %empty = tensor.empty() : tensor<4xi8>
+  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%out : tensor<?xi8>) {
+  ^bb0(%old: i8):
+    %i = linalg.index 0 : index
+    %x = tensor.extract %empty[%i] : tensor<4xi8>
+    %y = tensor.extract %empty[%i] : tensor<4xi8>
+    %sum = arith.addi %x, %y : i8
+    linalg.yield %sum : i8
+  } -> tensor<?xi8>
+  return %0, %empty : tensor<?xi8>, tensor<4xi8>
+}
