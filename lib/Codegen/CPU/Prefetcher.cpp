@@ -120,41 +120,67 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
     loads.clear();
     hasLargeTable = b.boolean(false);
   }
-  if (!isNeeded())
-    return;
 
   int64_t elementSize = kernel.getWidestElementSize();
   span = rowSize ? b.clamp(rowSize, 1,
                            std::max<int64_t>(kMaxBytesPerRow / elementSize, 1))
                  : b.index(1);
+  if (!isNeeded())
+    return;
   Value lines = b.mul(b.ceilDiv(b.mul(span, elementSize), kCacheLineSize),
                       static_cast<int64_t>(loads.size()));
   distance = b.ceilDiv(b.index(kLinesInFlight), lines);
 }
 
+void Prefetcher::prefetchRow(memref::LoadOp load, Values indices) {
+  if (!kernel.isLinear(load.getIndices().back()))
+    return prefetch(b, load.getMemRef(), indices);
+  Value first = indices.back();
+  auto prefetchAt = [&](Value offset) {
+    indices.back() = b.add(first, offset);
+    prefetch(b, load.getMemRef(), indices);
+  };
+  int64_t step =
+      std::max<int64_t>(kCacheLineSize / getElementSize(load.getMemRef()), 1);
+  b.forRange(0, span, step, {}, [&](Value offset, ValueRange) {
+    prefetchAt(offset);
+    return Values();
+  });
+  // A row need not start a line, so its end may be in one more.
+  prefetchAt(b.sub(span, 1));
+}
+
 void Prefetcher::emitForTables(ArrayRef<Value> coordinates) {
   IRMapping mapping;
-  for (memref::LoadOp load : loads) {
-    Values indices =
-        repeat(b, load.getIndices(), kernel.getOp(), mapping, coordinates);
-    Value first = indices.back();
-    auto prefetchAt = [&](Value offset) {
-      indices.back() = b.add(first, offset);
-      prefetch(b, load.getMemRef(), indices);
-    };
-    if (!kernel.isLinear(load.getIndices().back())) {
-      prefetchAt(b.index(0));
-      continue;
+  for (memref::LoadOp load : loads)
+    prefetchRow(load, repeat(b, load.getIndices(), kernel.getOp(), mapping,
+                             coordinates));
+}
+
+void Prefetcher::emitForRow(const BodyEmitter &body,
+                            ArrayRef<Value> coordinates) {
+  Operation *scope = kernel.getOp();
+  auto isEmitted = [&](Operation *op) {
+    return op->getParentOp() == scope &&
+           kernel.getLevel(op) != Level::PerElement;
+  };
+  scope->walk([&](memref::LoadOp load) {
+    if (kernel.getLevel(load.getResult()) != Level::PerElement ||
+        !isIndirect(load, scope) || llvm::is_contained(loads, load))
+      return;
+    IRMapping mapping;
+    for (Operation *op : getSlice(load.getIndices(), scope)) {
+      if (!isEmitted(op) && (!isPure(op) || op->getNumRegions() != 0))
+        return;
+      if (!isEmitted(op))
+        continue;
+      mapping.map(op, op);
+      for (Value result : op->getResults())
+        mapping.map(result, body.lookup(result));
     }
-    int64_t step =
-        std::max<int64_t>(kCacheLineSize / getElementSize(load.getMemRef()), 1);
-    b.forRange(0, span, step, {}, [&](Value offset, ValueRange) {
-      prefetchAt(offset);
-      return Values();
-    });
-    // A row need not start a line, so its end may be in one more.
-    prefetchAt(b.sub(span, 1));
-  }
+    prefetchRow(load,
+                repeat(b, load.getIndices(), scope, mapping, coordinates));
+  });
 }
 
 /// Returns whether `load` steps through its buffer with `loop`.

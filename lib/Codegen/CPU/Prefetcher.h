@@ -10,7 +10,7 @@
 #ifndef TWEEZE_LIB_CODEGEN_CPU_PREFETCHER_H
 #define TWEEZE_LIB_CODEGEN_CPU_PREFETCHER_H
 
-#include "Codegen/KernelInfo.h"
+#include "Codegen/BodyEmitter.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -34,10 +34,14 @@ public:
   /// Prefetches from tables for the iteration at `coordinates`, which must
   /// exist.
   void emitForTables(ArrayRef<Value> coordinates);
+  /// Prefetches the rows that the iteration at `coordinates` will read, whose
+  /// per-row part `body` has emitted.
+  void emitForRow(const BodyEmitter &body, ArrayRef<Value> coordinates);
   /// Prefetches the streams along `loop`, well ahead of `coordinates`.
   void emitForStreams(ArrayRef<Value> coordinates, unsigned loop);
 
 private:
+  void prefetchRow(memref::LoadOp load, Values indices);
   ScalarBuilder &b;
   const KernelInfo &kernel;
   SmallVector<memref::LoadOp> loads;

@@ -16,7 +16,8 @@ RunBuilder::RunBuilder(ScalarBuilder &b, const KernelInfo &kernel,
                        std::optional<unsigned> loop)
     : b(b), kernel(kernel), cpu(cpu), rows(rows), prefetcher(prefetcher),
       loop(loop), work(estimateWork(*kernel.getOp().getBody())),
-      body(b, kernel), stage(Stage::create(b, kernel)), usualPath(UsualPath::create(b, kernel)) {
+      body(b, kernel), stage(Stage::create(b, kernel)),
+      usualPath(UsualPath::create(b, kernel)) {
   body.emitInvariants();
 }
 
@@ -67,11 +68,12 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
 
 Values RunBuilder::fillStage(const Run &run, ValueRange minima) {
   auto doRow = [&](Value offset, ValueRange carried) {
-    return buildPerRow(carried, moveTo(run, offset),
-                       [&](BodyEmitter &row, Values next) {
-                         stage->save(b, row, offset);
-                         return next;
-                       });
+    Values at = moveTo(run, offset);
+    return buildPerRow(carried, at, [&](BodyEmitter &row, Values next) {
+      prefetcher.emitForRow(row, at);
+      stage->save(b, row, offset);
+      return next;
+    });
   };
   return b.forRange(0, run.length, 1, minima, doRow);
 }
@@ -118,11 +120,11 @@ Values RunBuilder::buildPerRow(ValueRange state, ArrayRef<Value> at,
   };
   if (!usualPath)
     return buildWhole();
-  return usualPath->build(body, state,
-      [&](BodyEmitter &usual) { return finish(usual, minima); },
+  return usualPath->build(
+      body, state, [&](BodyEmitter &usual) { return finish(usual, minima); },
       [&] {
         if (loop)
- body.setCoordinate(*loop, usualPath->hide(at[*loop]));
+          body.setCoordinate(*loop, usualPath->hide(at[*loop]));
         return buildWhole();
       });
 }

@@ -3,7 +3,8 @@
 // If it takes long to find out which row to read, as in looking a string up,
 // the CPU cannot see far enough ahead to overlap the rows' cache misses, and
 // the address is too costly to compute twice for a prefetch. So the per-row
-// parts of several rows run first, and leave their values on the stack.
+// parts of several rows run first, prefetch, and leave their values on the
+// stack.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,7 +21,8 @@ public:
   static constexpr int64_t kCapacity = 64;
 
   /// Returns a stage in the function that `b` is in, if the kernel needs one.
-  static std::optional<Stage> create(ScalarBuilder &b, const KernelInfo &kernel);
+  static std::optional<Stage> create(ScalarBuilder &b,
+                                     const KernelInfo &kernel);
 
   /// Keeps what the per-element part needs of the row that `body` has emitted.
   void save(ScalarBuilder &b, const BodyEmitter &body, Value slot) const;

@@ -9,9 +9,11 @@ static constexpr int64_t kTagColumn = 0;
 static constexpr int64_t kPositionColumn = 1;
 /// With fewer, more searches take a second step, and mispredict its branch.
 static constexpr int64_t kSlotsPerKey = 3;
+/// This many keys get twice the slots. Beyond, cache misses hide the branches.
+static constexpr int64_t kMaxRoomyKeys = 1 << 16;
 /// Where a search would end cannot be predicted, so this many slots are looked
 /// at without a branch.
-static constexpr int kSlotsAtOnce = 3;
+static constexpr int kSlotsAtOnce = 2;
 /// A tag's top byte is a short string's size, or has this bit.
 static constexpr int64_t kLongBit = std::numeric_limits<int64_t>::min();
 
@@ -153,8 +155,9 @@ HashTable HashTable::build(OpLowering &b, Strings keys) {
         return Values{b.select(b.eq(at[1], 0), key.begin, key.end)};
       })[0];
   Value free = b.i64(-1);
-  HashTable table{b.fill(getPairs(b.mul(numKeys, kSlotsPerKey)), free), spans,
-                  keys.bytes};
+  Value numSlots =
+      b.mul(b.add(numKeys, b.min(numKeys, kMaxRoomyKeys)), kSlotsPerKey);
+  HashTable table{b.fill(getPairs(numSlots), free), spans, keys.bytes};
 
   // In order, so that the first of equal keys stays (K2).
   Searcher searcher(b, table, keys.bytes);
