@@ -78,17 +78,24 @@ static Value buildCast(OpBuilder &builder, Location loc, Value value,
 }
 
 /// Upstream's cast of numbers checks nothing, so this does.
-static void requireDeclaredShape(OpImport &b, Value result) {
-  TensorType type = b.getResultType();
-  if (!type.hasRank() || isStringTensor(type))
-    return;
-  Values extents = b.getExtents(result);
-  for (auto [extent, declared] : llvm::zip_equal(extents, type.getShape()))
+static Value buildCheckedCast(OpImport &b, Value value, Type type,
+                              StringRef what) {
+  auto wanted = dyn_cast<RankedTensorType>(type);
+  if (!wanted || value.getType() == type || isStringTensor(getNativeType(type)))
+    return buildCast(b, b.getLoc(), value, type);
+  value = skipCasts(value);
+  if (!isa<RankedTensorType>(value.getType()))
+    value = buildCast(b, b.getLoc(), value,
+                      wanted.clone(SmallVector<int64_t>(wanted.getRank(),
+                                                        ShapedType::kDynamic)));
+  for (auto [extent, declared] :
+       llvm::zip_equal(b.getExtents(value), wanted.getShape()))
     if (ShapedType::isStatic(declared))
       b.requireShape(
           b.eq(extent, declared),
-          "the result has an extent of {values}, but its type needs {bound}",
+          what + " has an extent of {values}, but its type needs {bound}",
           extent, b.index(declared));
+  return buildCast(b, b.getLoc(), value, type);
 }
 
 static Value buildReplacement(OpImport &b, const Importer &importer) {
@@ -119,8 +126,7 @@ static Value buildReplacement(OpImport &b, const Importer &importer) {
       return nullptr;
   if (!canCast(result.getType(), b.getResultType()))
     return b.decline("its result's type does not follow from its operands");
-  requireDeclaredShape(b, result);
-  return buildCast(b, b.getLoc(), result, op->getResult(0).getType());
+  return buildCheckedCast(b, result, op->getResult(0).getType(), "the result");
 }
 
 static LogicalResult importCall(Operation *op) {
@@ -128,21 +134,25 @@ static LogicalResult importCall(Operation *op) {
   auto callee =
       name ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, name)
            : nullptr;
+  auto fits = [](Value operand, Type type) {
+    return canCast(skipCasts(operand).getType(), type);
+  };
   if (!callee ||
-      !llvm::equal(op->getOperandTypes(), callee.getArgumentTypes(), canCast) ||
+      !llvm::equal(op->getOperands(), callee.getArgumentTypes(), fits) ||
       !llvm::equal(callee.getResultTypes(), op->getResultTypes(), canCast))
     return emitError(op->getLoc(),
                      "it does not match a function of the module");
 
-  OpBuilder builder(op);
+  OpImport b(op, op->getBlock());
+  b.setInsertionPoint(op);
   Values operands;
   for (auto [operand, type] :
        llvm::zip_equal(op->getOperands(), callee.getArgumentTypes()))
-    operands.push_back(buildCast(builder, op->getLoc(), operand, type));
-  auto call = func::CallOp::create(builder, op->getLoc(), callee, operands);
+    operands.push_back(buildCheckedCast(b, operand, type, "an argument"));
+  auto call = func::CallOp::create(b, callee, operands);
   for (auto [from, to] : llvm::zip_equal(op->getResults(), call.getResults()))
     from.replaceAllUsesWith(
-        buildCast(builder, op->getLoc(), to, from.getType()));
+        buildCheckedCast(b, to, from.getType(), "a result"));
   return success();
 }
 

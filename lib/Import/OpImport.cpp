@@ -2,6 +2,7 @@
 
 #include "Import/OpImport.h"
 
+#include "Dialect/IR/Folding.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -51,6 +52,7 @@ TensorType OpImport::getResultType() {
 std::optional<SmallVector<int64_t>> OpImport::getIntegers(Value tensor) {
   DenseIntElementsAttr elements;
   if (!matchPattern(tensor, m_Constant(&elements)) ||
+      !isSmallEnoughToFold(elements.getType().getShape()) ||
       elements.size() > kMaxIntegers ||
       !(elements.getElementType().isSignlessInteger(32) ||
         elements.getElementType().isSignlessInteger(64)))

@@ -76,3 +76,29 @@ func.func @endless_shape(%x: tensor<f32>, %i: tensor<1xi32>, %shape: !shape) {
   %3 = "tf.ScatterNd"(%i, %x, %shape) : (tensor<1xi32>, tensor<f32>, !shape) -> tensor<?xf32>
   return
 }
+
+// -----
+
+// CHECK-LABEL: func.func @count_overflows
+// CHECK:         "tf.ExpandDims"
+!axes = tensor<4294967296x4294967293xi32>
+func.func @count_overflows(%x: tensor<f32>) {
+  %axis = "tf.Const"() {value = dense<0> : !axes} : () -> !axes
+  // expected-error @below {{its axis is not a constant within the rank}}
+  %0 = "tf.ExpandDims"(%x, %axis) : (tensor<f32>, !axes) -> tensor<*xf32>
+  return
+}
+
+// -----
+
+func.func private @takes_a_vector(%x: tensor<1xf32>) {
+  return
+}
+// CHECK-LABEL: func.func @hidden_rank
+// CHECK:         "tf.PartitionedCall"
+func.func @hidden_rank(%x: tensor<2x1xf32>) {
+  %0 = "tf.Identity"(%x) : (tensor<2x1xf32>) -> tensor<*xf32>
+  // expected-error @below {{it does not match a function of the module}}
+  "tf.PartitionedCall"(%0) {f = @takes_a_vector} : (tensor<*xf32>) -> ()
+  return
+}
