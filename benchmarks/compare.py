@@ -104,7 +104,9 @@ def compare(names: Sequence[str], options: argparse.Namespace) -> Iterable[str]:
 
 def find_losses(names: Sequence[str], options: argparse.Namespace) -> Iterable[str]:
     outcomes = run_repeatedly(names, options)
-    yield report.tabulate_races(outcomes, "Point")
+    # The page has room only for the losses.
+    if not options.publish:
+        yield report.tabulate_races(outcomes, "Point")
     if options.peers:
         ranked = sorted(outcomes.items(), key=lambda item: item[1].ratio)
         losses = {name: outcome for name, outcome in ranked if outcome.ratio < 1}
@@ -128,10 +130,10 @@ def parse_options() -> tuple[list[str], argparse.Namespace]:
     add("--tweeze-only", action="store_true", help="time no peer; implies --brief")
     add("--brief", action="store_true", help="measure only the times on all cores")
     add("--output", type=Path, default=ROOT / "build/bench", help="the report's folder")
+    add("--publish", action="store_true", help="also write docs/performance.md")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--sweep", action="store_true", help="look for shapes on which a peer wins")
     add("--growth", action="store_true", help="measure at ten times the size as well")
-    add("--publish", action="store_true", help="also write docs/performance.md")
     options = parser.parse_args()
 
     if options.tweeze_only:
@@ -139,7 +141,8 @@ def parse_options() -> tuple[list[str], argparse.Namespace]:
     if options.runs < 1 or not options.scale > 0:
         parser.error("--runs and --scale must be positive")
     is_partial = options.filters or options.brief or options.peers != PEERS
-    if options.publish and (is_partial or options.scale != 1 or options.runs < 3):
+    has_few_runs = options.runs < 3 and not options.growth
+    if options.publish and (is_partial or options.scale != 1 or has_few_runs):
         parser.error("--publish needs --runs 3 or more, of everything, at scale 1")
 
     known = list(sweep.POINTS if options.sweep else WORKLOADS)
@@ -170,7 +173,8 @@ def main() -> None:
     path.write_text(results + "\n")
     print(f"{results}\n\nWritten to {path}")
     if options.publish:
-        report.replace_results(PAGE, results)
+        report.replace_section(PAGE, stem, results)
+    if options.publish and task is compare:
         shutil.copyfile(options.output / CHART, PAGE.with_name(CHART))
 
 

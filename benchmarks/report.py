@@ -15,8 +15,6 @@ from libraries import NAMES
 from race import Outcome
 from workloads import WORKLOADS
 
-BEGIN, END = "<!-- begin: make bench -->", "<!-- end: make bench -->"
-
 
 def show_progress(stage: str, done: int, total: int, name: str, text: str) -> None:
     print(f"[{stage} {done}/{total}] {name}: {text}", file=sys.stderr, flush=True)
@@ -176,6 +174,7 @@ def draw_chart(outcomes: dict[str, Outcome], path: Path) -> None:
         figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def replace_results(page: Path, results: str) -> None:
-    before, rest = page.read_text().split(BEGIN)
-    page.write_text(f"{before}{BEGIN}\n{results}\n{END}{rest.split(END)[1]}")
+def replace_section(page: Path, name: str, results: str) -> None:
+    begin, end = f"<!-- begin: {name} -->", f"<!-- end: {name} -->"
+    before, rest = page.read_text().split(begin)
+    page.write_text(f"{before}{begin}\n{results}\n{end}{rest.split(end)[1]}")

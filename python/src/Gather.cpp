@@ -14,6 +14,7 @@
 #include "Function.h"
 
 #include <algorithm>
+#include <tuple>
 
 using namespace tweeze::python;
 
@@ -146,8 +147,31 @@ static TweezeElementType getIntegerType(int64_t size) {
                      : TweezeElementTypeI8;
 }
 
-/// `getKernel` takes `device`, `mode` and the rest of the parameters of
-/// tweeze._gather._emit.
+/// The parameters of tweeze._gather._emit that follow `mode`.
+using Kind =
+    std::tuple<int, int, int64_t, int, int64_t, bool, int64_t, bool, int, bool>;
+
+/// Returns `getKernel(device, mode, *kind)`. Even that cache takes a sixth of a
+/// tiny call, so the last answer is remembered, for as long as it is cached.
+static nb::object findKernel(nb::handle getKernel, nb::handle device,
+                             nb::handle mode, const Kind &kind) {
+  struct Answer {
+    nb::object device;
+    nb::object mode;
+    Kind kind;
+    nb::object weakKernel;
+  };
+  // Never destroyed, since Python may be gone by then. The GIL guards it.
+  static auto *last = new Answer;
+  if (device.is(last->device) && mode.is(last->mode) && kind == last->kind)
+    if (nb::object kernel = last->weakKernel(); !kernel.is_none())
+      return kernel;
+  nb::object kernel = std::apply(
+      [&](auto... parts) { return getKernel(device, mode, parts...); }, kind);
+  *last = {nb::borrow(device), nb::borrow(mode), kind, nb::weakref(kernel)};
+  return kernel;
+}
+
 static nb::object gather(nb::handle getKernel, nb::handle paramsObject,
                          nb::handle indicesObject, nb::handle batchDimsObject,
                          nb::handle mode, nb::handle device) {
@@ -195,11 +219,12 @@ static nb::object gather(nb::handle getKernel, nb::handle paramsObject,
 
   int64_t indexSize = indices.getItemSize();
   nb::object kernel =
-      getKernel(device, mode, batchRank, depth, unit, table.rank,
-                hasWidth && deservesOwnKernel(width) ? width : -1,
-                !table.isContiguous(unit), indexSize,
-                static_cast<bool>(PyDataType_ISUNSIGNED(indices.dtype)),
-                tuples.rank, !tuples.isContiguous(indexSize));
+      findKernel(getKernel, device, mode,
+                 {batchRank, depth, unit, table.rank,
+                  hasWidth && deservesOwnKernel(width) ? width : -1,
+                  !table.isContiguous(unit), indexSize,
+                  PyDataType_ISUNSIGNED(indices.dtype), tuples.rank,
+                  !tuples.isContiguous(indexSize)});
   const auto &function = nb::cast<const Function &>(kernel);
 
   int64_t shape[2 * NPY_MAXDIMS];

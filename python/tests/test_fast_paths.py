@@ -31,6 +31,8 @@ def outcome(function, *arguments, **keywords):
         (np.int64, np.int64, 1, 0, "error"),
         (np.int64, np.uint32, 5, 0, "clamp"),
         (np.int32, np.int16, 2, 1, "wrap"),
+        (np.uint8, np.int32, 1, 0, "zero"),
+        (np.float16, np.int64, 3, 0, "error"),
     ],
 )
 def test_elements_gathered_by_the_vector(dtype, index_type, depth, batch_dims, mode):

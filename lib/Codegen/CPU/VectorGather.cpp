@@ -5,12 +5,15 @@
 #include "Codegen/CPU/LoopNest.h"
 #include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/Tasks.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
 
 static constexpr int64_t kLanes = 16;
+/// The hardware gathers nothing narrower.
+static constexpr int64_t kWordSize = 4;
 /// Beyond these, shuffling or compiling takes longer than it saves.
 static constexpr int64_t kMaxStride = 8;
 static constexpr int64_t kMaxBodySize = 128;
@@ -79,7 +82,7 @@ static bool canWiden(Operation *op, const KernelInfo &kernel, unsigned loop) {
     return load.getMemRefType().getLayout().isIdentity() &&
            load.getMemRefType().getRank() != 0 && holdsVectors(buffer) &&
            (matchInterleaved(load, kernel, loop) ||
-            llvm::is_contained({4, 8}, getElementSize(buffer)));
+            getElementSize(buffer) <= 8);
   }
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return branch.elseBlock() != nullptr;
@@ -136,6 +139,7 @@ private:
   Value flatten(Value buffer);
   Value loadInterleaved(memref::LoadOp load, Interleaved access);
   Value gather(memref::LoadOp load, Value mask);
+  Value gatherFromWords(memref::LoadOp load, Value offsets, Value mask);
   Values emitBlock(Block &block, Value mask);
 
   ScalarBuilder &b;
@@ -188,6 +192,37 @@ Value Widener::loadInterleaved(memref::LoadOp load, Interleaved access) {
   return vector::ShuffleOp::create(b, all, all, picked);
 }
 
+/// Fetches the word that each element starts, or the table's last word, and
+/// shifts the element down.
+Value Widener::gatherFromWords(memref::LoadOp load, Value offsets, Value mask) {
+  Value table = load.getMemRef();
+  int64_t size = getElementSize(table);
+  auto words = [&](ScalarBuilder::Int x) {
+    return spread(b.convert(x, b.getI32Type()));
+  };
+  Value last =
+      words(b.sub(b.product(getBufferExtents(b, table)), kWordSize / size));
+  Value starts = b.minUnsigned(offsets, last);
+
+  // The vector dialect cannot read a memref's elements as wider ones.
+  Type pointer = b.getType<LLVM::LLVMPointerType>();
+  Value address = memref::ExtractAlignedPointerAsIndexOp::create(b, table);
+  Value base = LLVM::IntToPtrOp::create(b, pointer, b.i64(address));
+  Type bits = b.getIntegerType(8 * size);
+  Value pointers =
+      LLVM::GEPOp::create(b, widen(pointer), bits, base, ValueRange(starts));
+  Value zeros = words(0);
+  Value fetched = LLVM::masked_gather::create(b, zeros.getType(), pointers,
+                                              mask, zeros, /*alignment=*/1);
+
+  // A lane that is masked off may have any offset.
+  Value skipped = b.bitAnd(b.sub(offsets, starts), words(kWordSize / size - 1));
+  Value shifts = b.mul(skipped, words(8 * size));
+  Value elements =
+      arith::TruncIOp::create(b, widen(bits), b.shiftRight(fetched, shifts));
+  return b.createOrFold<arith::BitcastOp>(widen(load.getType()), elements);
+}
+
 Value Widener::gather(memref::LoadOp load, Value mask) {
   Value offsets = spread(b.zero(b.getI32Type()));
   for (auto [index, extent] : llvm::zip_equal(
@@ -195,6 +230,8 @@ Value Widener::gather(memref::LoadOp load, Value mask) {
     offsets = b.mul(offsets, spread(b.convert(extent, b.getI32Type())));
     offsets = b.add(offsets, narrow(index));
   }
+  if (getElementSize(load.getMemRef()) < kWordSize)
+    return gatherFromWords(load, offsets, mask);
   Value flat = flatten(load.getMemRef());
   Value start = b.index(0);
   return vector::GatherOp::create(b, widen(load.getType()), flat, start,
@@ -242,18 +279,20 @@ void Widener::emit(Operation &op, Value mask) {
     vectors[original] = vector;
 }
 
-/// Returns whether every table's offsets, and every bound, fit in 32 bits.
+/// Returns whether each table holds a word, and its size and each bound fit in
+/// one.
 static Value fitsNarrowLanes(ScalarBuilder &b, const KernelInfo &kernel,
                              BodyEmitter &body, unsigned loop) {
   constexpr int64_t kLimit = std::numeric_limits<int32_t>::max();
   Values fits;
   kernel.getOp().getBody()->walk([&](Operation *op) {
     auto load = dyn_cast<memref::LoadOp>(op);
-    if (load && !matchInterleaved(load, kernel, loop))
-      fits.push_back(b.leUnsigned(
-          b.product(getBufferExtents(b, load.getMemRef())), kLimit));
-    else if (matchNarrowTest(op, kernel))
+    if (load && !matchInterleaved(load, kernel, loop)) {
+      Value size = getBufferSize(b, load.getMemRef());
+      fits.append({b.le(kWordSize, size), b.le(size, kLimit)});
+    } else if (matchNarrowTest(op, kernel)) {
       fits.push_back(b.leUnsigned(body.lookup(op->getOperand(1)), kLimit));
+    }
   });
   return b.all(fits);
 }
