@@ -92,6 +92,23 @@ static void dropEmptyConstant(arith::ConstantOp constant) {
   constant.erase();
 }
 
+/// Upstream gives the buffer a static extent where it joins a dynamic one with
+/// a zero, and then refuses that.
+static void dropEmptyCollapse(tensor::CollapseShapeOp collapse) {
+  if (!llvm::is_contained(collapse.getSrcType().getShape(), 0))
+    return;
+  TensorBuilder b(collapse);
+  Values extents = b.getExtents(collapse.getSrc());
+  TensorBuilder::Domain domain{{},
+                               llvm::to_vector(collapse.getType().getShape())};
+  for (const ReassociationIndices &group : collapse.getReassociationIndices())
+    domain.extents.push_back(
+        b.product(ArrayRef(extents).slice(group.front(), group.size())));
+  collapse.replaceAllUsesWith(
+      b.empty(domain, collapse.getType().getElementType()));
+  collapse.erase();
+}
+
 /// Gives each use of `empty` a tensor of its own. Sharing one gains nothing,
 /// and makes the uses look like conflicts. But a kernel cannot allocate.
 static void splitUses(tensor::EmptyOp empty) {
@@ -285,6 +302,7 @@ struct PrepareBufferizationPass
       function.walk(extractAtFullRank);
       function.walk(insertAtFullRank<tensor::InsertSliceOp>);
       function.walk(insertAtFullRank<tensor::ParallelInsertSliceOp>);
+      function.walk(dropEmptyCollapse);
       function.walk(splitUses);
       carryReadOnlyTensorsAsBuffers(function);
     }

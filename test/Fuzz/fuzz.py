@@ -105,6 +105,9 @@ def compare_with_reference(seed, device, opt=None):
     if opt:
         command = [opt, "--canonicalize", "--inline", "--mlir-print-debuginfo"]
         source = subprocess.check_output(command, input=source, text=True)
+        # Upstream folds x - x and x ^ x to a constant even of dynamic shape.
+        if re.search(r"dense<\w+> : tensor<[\dx]*\?", source):
+            return {}
     function = tw.compile(source, device).main
 
     rng, counts = random.Random(seed), collections.Counter()

@@ -4,6 +4,7 @@
 #include "Codegen/CPU/LoopNest.h"
 #include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/Tasks.h"
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -14,6 +15,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "tweeze/Codegen/Passes.h"
 
@@ -175,6 +177,23 @@ static SmallVector<OpT> collect(ModuleOp module) {
   return ops;
 }
 
+/// The bytes of strings may be a strided argument, which no vector load reads.
+static void unrollStridedReads(ModuleOp module) {
+  SmallVector<Operation *> reads;
+  module.walk([&](vector::TransferReadOp read) {
+    auto type = dyn_cast<MemRefType>(read.getShapedType());
+    if (type && !type.isLastDimUnitStride())
+      reads.push_back(read);
+  });
+  if (reads.empty())
+    return;
+  RewritePatternSet patterns(module.getContext());
+  populateVectorToSCFConversionPatterns(patterns);
+  (void)applyOpPatternsGreedily(reads, std::move(patterns),
+                                GreedyRewriteConfig().setStrictness(
+                                    GreedyRewriteStrictness::ExistingOps));
+}
+
 namespace {
 struct ScheduleForCpuPass
     : tweeze::impl::ScheduleForCpuPassBase<ScheduleForCpuPass> {
@@ -194,6 +213,7 @@ struct ScheduleForCpuPass
     for (linalg::LinalgOp op : collect<linalg::LinalgOp>(module))
       if (failed(scheduleLinalg(op, cpu, symbols)))
         return signalPassFailure();
+    unrollStridedReads(module);
   }
 };
 } // namespace

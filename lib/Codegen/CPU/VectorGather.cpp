@@ -167,8 +167,11 @@ Value Widener::flatten(Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
   if (type.getRank() == 1)
     return buffer;
-  ReassociationIndices all = llvm::to_vector<2>(llvm::seq(type.getRank()));
-  return memref::CollapseShapeOp::create(b, buffer, all);
+  OpFoldResult size = b.product(getBufferExtents(b, buffer));
+  OpFoldResult stride = b.getIndexAttr(1);
+  return memref::ReinterpretCastOp::create(
+      b, MemRefType::get(ShapedType::kDynamic, type.getElementType()), buffer,
+      b.getIndexAttr(0), size, stride);
 }
 
 Value Widener::loadInterleaved(memref::LoadOp load, Interleaved access) {

@@ -128,6 +128,9 @@ Value Scatterer::addBlock(Value targets, Value first, Value block) {
 }
 
 Value Scatterer::addInOrder() {
+  // No slice of such rows is valid IR.
+  if (llvm::is_contained(rows.shape, 0))
+    return b.empty(rows, type);
   Value targets = b.flatten(
       b.map(TensorBuilder::getDomain(layout.getTuple<Value>(updateExtents)),
             b.getIndexType(),
