@@ -110,7 +110,7 @@ def find_losses(names: Sequence[str], options: argparse.Namespace) -> Iterable[s
     if options.peers:
         ranked = sorted(outcomes.items(), key=lambda item: item[1].ratio)
         losses = {name: outcome for name, outcome in ranked if outcome.ratio < 1}
-        yield f"### A peer wins at {len(losses)} of {len(outcomes)} points"
+        yield f"A peer wins at {len(losses)} of {len(outcomes)} points."
         if losses:
             yield report.tabulate_races(losses, "Point")
 
