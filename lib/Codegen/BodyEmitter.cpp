@@ -27,9 +27,13 @@ bool BodyEmitter::readsOldValue(unsigned output) const {
 
 void BodyEmitter::emitScalar(Operation &op) {
   if (auto index = dyn_cast<linalg::IndexOp>(op))
-    mapping.map(index.getResult(), coordinates[index.getDim()]);
-  else
-    b.clone(op, mapping);
+    return mapping.map(index.getResult(), coordinates[index.getDim()]);
+  // Cloning would drop the arguments that an earlier copy has mapped.
+  op.walk([&](Block *block) {
+    for (Value argument : block->getArguments())
+      mapping.erase(argument);
+  });
+  b.clone(op, mapping);
 }
 
 void BodyEmitter::emit(Level level, int64_t lanes) {
@@ -53,10 +57,8 @@ Value BodyEmitter::getVector(Value original, int64_t lanes) {
 
 void BodyEmitter::emitVectorized(Operation &op, int64_t lanes) {
   if (kernel.getLevel(&op) != Level::PerElement ||
-      kernel.isLinear(op.getResult(0))) {
-    b.clone(op, mapping);
-    return;
-  }
+      kernel.isLinear(op.getResult(0)))
+    return emitScalar(op);
 
   auto getVectors = [&](ValueRange originals) {
     return llvm::map_to_vector(originals,

@@ -33,8 +33,7 @@ public:
   /// Emits the elements from the row loop's coordinate on.
   void emitElements(int64_t lanes) { emit(Level::PerElement, lanes); }
 
-  /// For a target that emits a level in its own way.
-
+  /// These serve a target that emits a level in its own way.
   void emitScalar(Operation &op);
   void setCopies(ValueRange originals, ValueRange copies) {
     mapping.map(originals, copies);

@@ -6,10 +6,10 @@ add_tweeze_library(TweezeCodegen
   CPU/Broadcasts.cpp
   CPU/LoopNest.cpp
   CPU/Prefetcher.cpp
+  CPU/RowQueue.cpp
   CPU/Rows.cpp
   CPU/Runs.cpp
   CPU/ScheduleForCpu.cpp
-  CPU/Stage.cpp
   CPU/Tasks.cpp
   CPU/UsualPath.cpp
   CPU/VectorGather.cpp

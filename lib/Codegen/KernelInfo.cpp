@@ -12,6 +12,9 @@ using namespace mlir::tweeze;
 
 int64_t tweeze::getElementSize(Value buffer) {
   Type type = cast<ShapedType>(buffer.getType()).getElementType();
+  // Such an element has no layout before it is lowered.
+  if (isa<BaseMemRefType>(type))
+    return sizeof(int64_t);
   return static_cast<int64_t>(
       llvm::PowerOf2Ceil(DataLayout().getTypeSize(type).getKnownMinValue()));
 }

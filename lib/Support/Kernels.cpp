@@ -15,9 +15,11 @@ using namespace mlir::tweeze;
 
 bool tweeze::canBeKernel(linalg::GenericOp op) {
   auto onlyComputes = [](Operation *nested) {
+    if (llvm::any_of(nested->getResultTypes(),
+                     llvm::IsaPred<TensorType, BaseMemRefType>))
+      return false;
     if (isa<memref::LoadOp>(nested) || isMemoryEffectFree(nested))
-      return llvm::none_of(nested->getResultTypes(),
-                           llvm::IsaPred<TensorType, BaseMemRefType>);
+      return true;
     auto effects = dyn_cast<MemoryEffectOpInterface>(nested);
     return nested->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
            (effects && hasSingleEffect<MemoryEffects::Read>(nested));

@@ -157,7 +157,8 @@ static bool isWorthFusing(Work work, ArrayRef<Site> sites) {
 
 /// Returns whether each element of the results is a formula of its coordinates.
 static bool isFormula(linalg::GenericOp op) {
-  if (!op.hasPureTensorSemantics() || !isKernel(op))
+  // One that reads a buffer could be moved past a write to it.
+  if (!isMemoryEffectFree(op) || !isKernel(op))
     return false;
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   ArrayRef<AffineMap> outputMaps = ArrayRef(maps).take_back(op.getNumResults());

@@ -139,8 +139,7 @@ static linalg::GenericOp merge(TensorBuilder &b, Merger merger) {
 }
 
 static bool isTensorKernel(linalg::GenericOp op) {
-  return op && op.hasPureTensorSemantics() && op.getNumLoops() != 0 &&
-         isKernel(op);
+  return op && isMemoryEffectFree(op) && op.getNumLoops() != 0 && isKernel(op);
 }
 
 static std::optional<Merger> findMerger(linalg::GenericOp earlier,

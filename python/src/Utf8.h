@@ -7,8 +7,9 @@
 
 namespace tweeze::python {
 
-/// Returns whether each of the `count` strings between `offsets` lies within
-/// the `size` bytes and is valid UTF-8. Offset is int32_t or int64_t.
+/// Returns whether each of the `count` strings between `offsets` is valid
+/// UTF-8. It reads only the `size` bytes, whatever the offsets. Offset is
+/// int32_t or int64_t.
 template <typename Offset>
 bool areUtf8(const Offset *offsets, int64_t count, const uint8_t *bytes,
              int64_t size);

@@ -1,6 +1,7 @@
 """Valid programs that upstream's passes, or Tweeze's, need help with."""
 
 import numpy as np
+import pytest
 import tweeze as tw
 
 
@@ -43,3 +44,110 @@ def test_the_bytes_of_strings_are_strided(device):
     packed, numbers, lengths = run(source, device, np.arange(0, 121, 4), data)
     assert packed.tobytes() == b"1234" * 30
     assert (numbers.tolist(), lengths.tolist()) == ([1234] * 30, [4] * 30)
+
+
+@pytest.mark.parametrize("op", ["remsi", "remui", "floordivsi", "divsi"])
+def test_nothing_divides_by_what_a_bad_index_gives(op, device):
+    types = "(tensor<?xi64>, tensor<?x1xi64>) -> tensor<?xi64>"
+    bodies = [
+        f"""%0 = arith.{op} %a, %b : tensor<?xi64>
+            %1 = tweeze.gather_nd %0[%i] out_of_bounds(error) : {types}""",
+        f"""%0 = tweeze.gather_nd %b[%i] out_of_bounds(error) : {types}
+            %1 = arith.{op} %a, %0 : tensor<?xi64>""",
+    ]
+    numbers, indices = np.full(40, 3), np.arange(40)[:, None]
+    indices[5] = 40
+    for body in bodies:
+        source = f"""
+        func.func @f(%a: tensor<?xi64>, %b: tensor<?xi64>, %i: tensor<?x1xi64>)
+            -> tensor<?xi64> {{
+          {body}
+          return %1 : tensor<?xi64>
+        }}"""
+        with pytest.raises(tw.InvalidArgumentError, match=r"indices\[5\]"):
+            run(source, device, numbers, numbers, indices)
+
+
+def kernel(body, before="", after="", rank=1):
+    """Returns a function of %x and %t whose kernel yields %y for each of %x."""
+    type = f"tensor<{'?x' * rank}index>"
+    loops = ", ".join("ij"[:rank])
+    iterators = ", ".join(['"parallel"'] * rank)
+    return f"""
+    func.func @f(%x: {type}, %t: tensor<?xindex>) -> {type} {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      {before}
+      %0 = linalg.generic {{indexing_maps = [affine_map<({loops}) -> ({loops})>],
+                            iterator_types = [{iterators}]}} outs(%x : {type}) {{
+      ^bb0(%old: index):
+        %i = linalg.index 0 : index
+        {body}
+        linalg.yield %y : index
+      }} -> {type}
+      {after}
+      %1 = arith.addi %0, %0 : {type}
+      return %1 : {type}
+    }}"""
+
+
+def test_a_prefetch_does_not_divide_by_zero():
+    source = kernel("""
+        %d = tensor.extract %x[%i] : tensor<?xindex>
+        %divides = arith.cmpi ne, %d, %c0 : index
+        %y = scf.if %divides -> index {
+          %at = arith.remsi %i, %d : index
+          %found = tensor.extract %t[%at] : tensor<?xindex>
+          scf.yield %found : index
+        } else {
+          scf.yield %c0 : index
+        }""")
+    found = run(source, "cpu", np.tile([2, 0], 500), np.arange(2**21) + 1)
+    assert found.tolist() == [2, 0] * 500
+
+
+def test_an_address_follows_the_old_value():
+    source = kernel("""
+        %at = arith.addi %i, %old : index
+        %next = tensor.extract %t[%at] : tensor<?xindex>
+        %y = tensor.extract %t[%next] : tensor<?xindex>""")
+    assert run(source, "cpu", [1, 0, -2], [2, 0, 1]).tolist() == [4, 4, 2]
+
+
+def test_a_loop_for_each_row():
+    source = kernel(
+        """
+        %j = linalg.index 1 : index
+        %power = scf.for %k = %c0 to %i step %c1 iter_args(%p = %c1) -> index {
+          %twice = arith.addi %p, %p : index
+          scf.yield %twice : index
+        }
+        %term = tensor.extract %t[%j] : tensor<?xindex>
+        %y = arith.addi %term, %power : index""",
+        rank=2,
+    )
+    found = run(source, "cpu", np.zeros((3, 11), np.int64), np.arange(11))
+    np.testing.assert_array_equal(found, 2 * (np.arange(11) + [[1], [2], [4]]))
+
+
+def test_a_kernel_is_not_fused_past_a_store():
+    source = kernel(
+        "%y = memref.load %cell[] : memref<index>",
+        before="""%cell = memref.alloc() : memref<index>
+                  memref.store %c1, %cell[] : memref<index>""",
+        after="memref.store %c0, %cell[] : memref<index>",
+    )
+    assert run(source, "cpu", [0, 0], [0]).tolist() == [2, 2]
+
+
+def test_a_kernel_chooses_its_table():
+    source = kernel("""
+        %table, %at = scf.index_switch %i -> tensor<?xindex>, index
+        case 0 {
+          %first = tensor.extract %x[%i] : tensor<?xindex>
+          scf.yield %t, %first : tensor<?xindex>, index
+        } default {
+          scf.yield %x, %c0 : tensor<?xindex>, index
+        }
+        %y = tensor.extract %table[%at] : tensor<?xindex>""")
+    assert run(source, "cpu", [1, 0], [5, 7]).tolist() == [14, 2]

@@ -94,7 +94,7 @@ class Spans(NamedTuple):
     def reshape(self, shape: Any) -> "Spans":
         begins = self.begins.reshape(shape)
         ends = self.ends.reshape(shape)
-        return Spans(begins, ends, *self[2:])
+        return self._replace(begins=begins, ends=ends)
 
     def pick(self, select: Callable[[NDArray[Any]], Any]) -> "Spans":
         """Returns the strings whose spans `select` chooses."""

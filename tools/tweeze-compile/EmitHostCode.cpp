@@ -59,9 +59,11 @@ static mlir::LogicalResult lower(ModuleOp module, const EmitOptions &options,
   if (options.chip.empty()) {
     LowerToLLVMOptions pipeline;
     pipeline.entryPrefix = kEntryPrefix.str();
-    bool hasAvx512 = machine.getTargetTriple().isX86() &&
-                     machine.getMCSubtargetInfo()->checkFeatures("+avx512f");
-    pipeline.vectorSize = hasAvx512 ? 64 : 16;
+    auto has = [&](StringRef feature) {
+      return machine.getTargetTriple().isX86() &&
+             machine.getMCSubtargetInfo()->checkFeatures(feature);
+    };
+    pipeline.vectorSize = has("+avx512f") ? 64 : has("+avx") ? 32 : 16;
     buildLowerToLLVMPipeline(passes, pipeline);
   } else {
     LowerToNVVMOptions pipeline;

@@ -2,8 +2,9 @@
 
 #include "Codegen/CPU/Prefetcher.h"
 
-#include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Cpu.h"
 #include "Codegen/CPU/Tasks.h"
+#include "Support/Speculation.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -28,17 +29,27 @@ static bool mayRead(Operation *op) {
   return isRead(op) || op->getNumRegions() != 0;
 }
 
+static bool usesAny(Operation *op, ValueRange values) {
+  return llvm::any_of(op->getOperands(),
+                      [&](Value x) { return llvm::is_contained(values, x); });
+}
+
+/// Returns whether the address of `load` depends on an output's old value.
+static bool followsOutput(memref::LoadOp load, const KernelInfo &kernel) {
+  ValueRange outputs = kernel.getOp().getRegionOutputArgs();
+  return usesAny(load, outputs) ||
+         llvm::any_of(getSlice(load.getIndices(), kernel.getOp()),
+                      [&](Operation *op) { return usesAny(op, outputs); });
+}
+
 /// Returns whether `op` can run for any iteration of `scope` at any time, as it
 /// uses none of the `carried` values, and is quick.
 static bool isRepeatable(Operation *op, Operation *scope, ValueRange carried) {
-  if (op->getParentOp() != scope && !isPure(op))
+  if (op->getParentOp() != scope && !isHarmless(op))
     return false;
   return !op->walk([&](Operation *nested) {
-              bool usesCarried =
-                  llvm::any_of(nested->getOperands(), [&](Value x) {
-                    return llvm::is_contained(carried, x);
-                  });
-              return usesCarried || isa<LoopLikeOpInterface>(nested)
+              return usesAny(nested, carried) ||
+                             isa<LoopLikeOpInterface>(nested)
                          ? WalkResult::interrupt()
                          : WalkResult::advance();
             }).wasInterrupted();
@@ -81,7 +92,8 @@ static bool canPrefetch(memref::LoadOp load, const KernelInfo &kernel) {
   for (Operation *op = load->getParentOp(); op != scope; op = op->getParentOp())
     if (!isa<scf::IfOp>(op))
       return false;
-  if (!isIndirect(load, scope) || llvm::any_of(load.getIndices(), [&](Value x) {
+  if (!isIndirect(load, scope) || followsOutput(load, kernel) ||
+      llvm::any_of(load.getIndices(), [&](Value x) {
         return kernel.getLevel(x) == Level::PerElement && !kernel.isLinear(x);
       }))
     return false;
@@ -166,11 +178,12 @@ void Prefetcher::emitForRow(const BodyEmitter &body,
   };
   scope->walk([&](memref::LoadOp load) {
     if (kernel.getLevel(load.getResult()) != Level::PerElement ||
-        !isIndirect(load, scope) || llvm::is_contained(loads, load))
+        !isIndirect(load, scope) || followsOutput(load, kernel) ||
+        llvm::is_contained(loads, load))
       return;
     IRMapping mapping;
     for (Operation *op : getSlice(load.getIndices(), scope)) {
-      if (!isEmitted(op) && (!isPure(op) || op->getNumRegions() != 0))
+      if (!isEmitted(op) && (!isHarmless(op) || op->getNumRegions() != 0))
         return;
       if (!isEmitted(op))
         continue;
@@ -188,6 +201,7 @@ static bool isStream(memref::LoadOp load, const KernelInfo &kernel,
                      unsigned loop) {
   SetVector<Operation *> slice = getSlice(load.getIndices(), kernel.getOp());
   return kernel.getLevel(load.getResult()) == Level::PerRow &&
+         !followsOutput(load, kernel) &&
          llvm::all_of(slice, llvm::IsaPred<arith::AddIOp, arith::ConstantOp,
                                            linalg::IndexOp>) &&
          llvm::any_of(slice, [&](Operation *op) {
@@ -258,7 +272,8 @@ static memref::CopyOp findCopy(scf::ForOp loop,
 void tweeze::prefetchCopies(scf::ForOp loop, int64_t cacheSize,
                             function_ref<bool(Value)> isReadOnly) {
   memref::CopyOp copy = findCopy(loop, isReadOnly);
-  if (!copy || !isOneInteger(loop.getStep()))
+  if (!copy || !isOneInteger(loop.getStep()) ||
+      !loop.getInductionVar().getType().isIndex())
     return;
 
   memref::SubViewOp source = getMovingView(copy.getSource(), loop);

@@ -2,7 +2,7 @@
 
 #include "Codegen/CPU/Rows.h"
 
-#include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Cpu.h"
 #include "Codegen/CPU/Tasks.h"
 
 using namespace mlir;
@@ -20,6 +20,8 @@ static int64_t getFewerLanes(int64_t lanes) {
 Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, Value size,
            std::optional<unsigned> runLoop, int64_t cacheSize)
     : b(b), kernel(kernel), size(size), isAlone(!runLoop) {
+  if (std::optional<unsigned> loop = kernel.getRowLoop())
+    rowLoop = *loop;
   if (kernel.canVectorize())
     maxLanes =
         std::max<int64_t>(kCacheLineSize / kernel.getWidestElementSize(), 1);
@@ -64,14 +66,13 @@ Value Rows::canStream(int64_t cacheSize) {
 /// Moves `body` to each vector of a held row, and gives `visit` its lanes.
 void Rows::forEachHeldVector(BodyEmitter &body,
                              function_ref<void(int64_t)> visit) {
-  std::optional<unsigned> rowLoop = kernel.getRowLoop();
   if (held.empty())
     return;
-  if (!rowLoop)
+  if (!size)
     return visit(1);
   int64_t known = getConstantIntValue(size).value_or(0);
   for (int64_t column = 0; column < known; column += maxLanes) {
-    body.setCoordinate(*rowLoop, b.index(column));
+    body.setCoordinate(rowLoop, b.index(column));
     visit(std::min(maxLanes, known - column));
   }
 }
@@ -124,7 +125,7 @@ Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
     return minima;
   }
 
-  Value begin = coordinates[kernel.getRowLoop().value_or(0)];
+  Value begin = coordinates[rowLoop];
   Value end = isTiled() ? b.min(b.add(begin, kTileSize), size) : size;
   if (!isStreaming && !isAlone && !getConstantIntValue(size) &&
       kernel.onlyFillsNewBuffers())
@@ -137,12 +138,12 @@ Values Rows::buildVectors(BodyEmitter &body, Value begin, Value end,
                           int64_t lanes, ValueRange minima, bool isStreaming) {
   if (isEqualConstantIntOrValue(begin, end))
     return minima;
-  return b.forRange(
-      begin, end, lanes, minima, [&](Value column, ValueRange carried) {
-        body.setCoordinate(kernel.getRowLoop().value_or(0), column);
-        body.updateElements(lanes, isStreaming);
-        return body.updateChecks(carried, Level::PerElement);
-      });
+  return b.forRange(begin, end, lanes, minima,
+                    [&](Value column, ValueRange carried) {
+                      body.setCoordinate(rowLoop, column);
+                      body.updateElements(lanes, isStreaming);
+                      return body.updateChecks(carried, Level::PerElement);
+                    });
 }
 
 /// Ends the row with a vector that overlaps the one before it.
@@ -153,7 +154,7 @@ Values Rows::buildOverlapping(BodyEmitter &body, Value begin, Value end,
   Value last = b.sub(end, lanes);
   auto doVectors = [&] {
     b.forRange(begin, end, lanes, {}, [&](Value column, ValueRange) {
-      body.setCoordinate(kernel.getRowLoop().value_or(0), b.min(column, last));
+      body.setCoordinate(rowLoop, b.min(column, last));
       body.updateElements(lanes);
       return Values();
     });

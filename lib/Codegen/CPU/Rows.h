@@ -48,6 +48,8 @@ private:
   ScalarBuilder &b;
   const KernelInfo &kernel;
   Value size;
+  /// Meaningful only with a `size`.
+  unsigned rowLoop = 0;
   /// Whether the kernel is all one row.
   bool isAlone;
   int64_t maxLanes = 1;

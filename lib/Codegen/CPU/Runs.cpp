@@ -16,13 +16,13 @@ RunBuilder::RunBuilder(ScalarBuilder &b, const KernelInfo &kernel,
                        std::optional<unsigned> loop)
     : b(b), kernel(kernel), cpu(cpu), rows(rows), prefetcher(prefetcher),
       loop(loop), work(estimateWork(*kernel.getOp().getBody())),
-      body(b, kernel), stage(Stage::create(b, kernel)),
+      body(b, kernel), queue(RowQueue::create(b, kernel)),
       usualPath(UsualPath::create(b, kernel)) {
   body.emitInvariants();
 }
 
 Value RunBuilder::limitLength(Value length) {
-  return stage ? b.min(length, Stage::kCapacity) : length;
+  return queue ? b.min(length, RowQueue::kCapacity) : length;
 }
 
 Values RunBuilder::advance(ArrayRef<Value> coordinates, Value offset) {
@@ -47,7 +47,7 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
   Value prefetches = prefetcher.getCondition();
   Value start = b.index(0);
   if (kernel.getRowLoop()) {
-    Values soFar = stage ? fillStage(run, minima) : Values(minima);
+    Values soFar = queue ? fillQueue(run, minima) : Values(minima);
     // LLVM would merge two stores that differ only in streaming, and drop that.
     return b.ifElse(
         rows.isStreaming(),
@@ -66,12 +66,12 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
   return buildLoop(run, minima, {start, prefetches});
 }
 
-Values RunBuilder::fillStage(const Run &run, ValueRange minima) {
+Values RunBuilder::fillQueue(const Run &run, ValueRange minima) {
   auto doRow = [&](Value offset, ValueRange carried) {
     Values at = moveTo(run, offset);
     return buildPerRow(carried, at, [&](BodyEmitter &row, Values next) {
       prefetcher.emitForRow(row, at);
-      stage->save(b, row, offset);
+      queue->save(b, row, offset);
       return next;
     });
   };
@@ -93,9 +93,9 @@ Values RunBuilder::buildLoop(const Run &run, ValueRange minima,
     auto finish = [&](BodyEmitter &row, const Values &next) {
       return rows.finish(row, at, next, held, variant.isStreaming);
     };
-    if (!stage)
+    if (!queue)
       return buildPerRow(state, at, finish);
-    stage->restore(b, body, offset);
+    queue->restore(b, body, offset);
     return finish(body, state.take_front(minima.size()));
   };
 

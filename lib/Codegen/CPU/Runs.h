@@ -13,10 +13,10 @@
 #ifndef TWEEZE_LIB_CODEGEN_CPU_RUNS_H
 #define TWEEZE_LIB_CODEGEN_CPU_RUNS_H
 
-#include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Cpu.h"
 #include "Codegen/CPU/Prefetcher.h"
+#include "Codegen/CPU/RowQueue.h"
 #include "Codegen/CPU/Rows.h"
-#include "Codegen/CPU/Stage.h"
 #include "Codegen/CPU/UsualPath.h"
 
 namespace mlir::tweeze {
@@ -38,7 +38,7 @@ public:
 
   /// Returns `length`, or less if a run cannot be so long.
   Value limitLength(Value length);
-  bool limitsLength() const { return stage.has_value(); }
+  bool limitsLength() const { return queue.has_value(); }
 
   /// Returns `minima`, one for each check, with the run taken in.
   Values build(const Run &run, ValueRange minima);
@@ -54,7 +54,7 @@ private:
 
   Values advance(ArrayRef<Value> coordinates, Value offset);
   Values moveTo(const Run &run, Value offset);
-  Values fillStage(const Run &run, ValueRange minima);
+  Values fillQueue(const Run &run, ValueRange minima);
   Values buildLoop(const Run &run, ValueRange minima, Variant variant);
   Values buildPerRow(ValueRange state, ArrayRef<Value> at, Finish finish);
   Values updateRowChecks(ValueRange minima);
@@ -67,7 +67,7 @@ private:
   std::optional<unsigned> loop;
   Work work;
   BodyEmitter body;
-  std::optional<Stage> stage;
+  std::optional<RowQueue> queue;
   std::optional<UsualPath> usualPath;
 };
 

@@ -40,7 +40,10 @@ static SetVector<Value> findScratch(scf::ForallOp loop) {
   for (auto dealloc : loop.getOps<memref::DeallocOp>()) {
     auto alloc = dealloc.getMemref().getDefiningOp<memref::AllocOp>();
     if (!alloc || alloc->getParentOp() != loop ||
-        !alloc.getType().hasStaticShape() || !alloc.getSymbolOperands().empty())
+        !alloc.getType().hasStaticShape() ||
+        !alloc.getSymbolOperands().empty() ||
+        !alloc.getType().getElementType().isIntOrIndexOrFloat() ||
+        alloc.getAlignment().value_or(1) > kCacheLineSize)
       continue;
     uint64_t size = getElementSize(alloc);
     for (int64_t extent : alloc.getType().getShape())
@@ -53,8 +56,12 @@ static SetVector<Value> findScratch(scf::ForallOp loop) {
   return scratch;
 }
 
-/// Returns the buffers from outside that `loop` writes, or fails if it does
-/// anything that a worker thread must not, such as allocating more than
+static bool isInside(Value value, Operation *loop) {
+  return loop->getRegion(0).isAncestor(value.getParentRegion());
+}
+
+/// Returns the buffers that `loop` writes but does not allocate, or fails if it
+/// does anything that a worker thread must not, such as allocating more than
 /// `scratch`.
 static FailureOr<SetVector<Value>>
 getWrittenBuffers(Operation *loop, const SetVector<Value> &scratch = {}) {
@@ -71,18 +78,22 @@ getWrittenBuffers(Operation *loop, const SetVector<Value> &scratch = {}) {
     if (!isa<MemoryEffects::Write>(effect.getEffect()) || !buffer)
       return failure();
     buffer = memref::skipViewLikeOps(buffer);
-    if (!loop->getRegion(0).isAncestor(buffer.getParentRegion()))
+    if (!isa_and_present<memref::AllocOp, memref::AllocaOp>(
+            buffer.getDefiningOp()) ||
+        !isInside(buffer, loop))
       buffers.insert(buffer);
   }
   return buffers;
 }
 
 /// Returns whether `buffer` is from outside `loop`, and none of those
-/// `written`.
+/// `written`. One that the loop chooses could be any.
 static bool isReadOnly(Value buffer, Operation *loop,
                        const SetVector<Value> &written) {
-  return !loop->getRegion(0).isAncestor(buffer.getParentRegion()) &&
-         !written.contains(memref::skipViewLikeOps(cast<MemrefValue>(buffer)));
+  return !isInside(buffer, loop) &&
+         !written.contains(
+             memref::skipViewLikeOps(cast<MemrefValue>(buffer))) &&
+         llvm::none_of(written, [&](Value x) { return isInside(x, loop); });
 }
 
 static void moveToStack(ScalarBuilder &b, Value buffer) {
@@ -98,7 +109,8 @@ static void scheduleForall(scf::ForallOp loop, const Cpu &cpu,
                            SymbolTable &symbols) {
   SetVector<Value> scratch = findScratch(loop);
   FailureOr<SetVector<Value>> buffers = getWrittenBuffers(loop, scratch);
-  if (failed(buffers) || !loop.isNormalized())
+  if (failed(buffers) || !loop.isNormalized() ||
+      !loop->getParentOfType<func::FuncOp>())
     return;
 
   hoistScalarLoads(*loop.getBody(), [&](Value buffer) {
@@ -116,7 +128,8 @@ static void scheduleForall(scf::ForallOp loop, const Cpu &cpu,
   Value count = b.product(extents);
   Value size = b.index(0);
   for (Value buffer : *buffers)
-    size = b.add(size, getBufferSize(b, buffer));
+    if (!isInside(buffer, loop))
+      size = b.add(size, getBufferSize(b, buffer));
   Value itemCost =
       b.divUnsigned(b.mul(size, kCostPerWrittenByte), b.max(count, 1));
 
@@ -160,7 +173,9 @@ static LogicalResult scheduleLinalg(linalg::LinalgOp op, const Cpu &cpu,
 
   rewriter.setInsertionPoint(op);
   std::optional<KernelInfo> kernel =
-      generic ? KernelInfo::analyze(generic) : std::nullopt;
+      generic && op->getParentOfType<func::FuncOp>()
+          ? KernelInfo::analyze(generic)
+          : std::nullopt;
   if (kernel)
     buildLoopNest(*kernel, cpu, symbols);
   else if (!op.hasPureBufferSemantics() ||

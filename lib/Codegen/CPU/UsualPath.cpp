@@ -64,7 +64,8 @@ std::optional<UsualPath> UsualPath::create(ScalarBuilder &b,
   auto annotation =
       LLVM::LoopAnnotationAttr::get(b.getContext(), {}, scalar, {}, {}, {}, {},
                                     {}, {}, {}, {}, {}, {}, {}, {}, {});
-  op.walk([&](scf::ForOp loop) { loop->setAttr("loop_annotation", annotation); });
+  op.walk(
+      [&](scf::ForOp loop) { loop->setAttr("loop_annotation", annotation); });
 
   Value address = memref::ExtractAlignedPointerAsIndexOp::create(
       b, allocateOnStack(b, MemRefType::get({}, b.getI64Type())));
@@ -189,10 +190,9 @@ static void emitUsualRow(ScalarBuilder &b, const KernelInfo &kernel,
   emitPending(ops);
 }
 
-Values UsualPath::build(
-                              const BodyEmitter &body, ValueRange state,
-                              function_ref<Values(BodyEmitter &)> finishUsual,
-                              function_ref<Values()> buildWhole) {
+Values UsualPath::build(const BodyEmitter &body, ValueRange state,
+                        function_ref<Values(BodyEmitter &)> finishUsual,
+                        function_ref<Values()> buildWhole) {
   auto choice = scf::ExecuteRegionOp::create(b, state.getTypes());
   OpBuilder::InsertionGuard guard(b);
   Block *entry = b.createBlock(&choice.getRegion());

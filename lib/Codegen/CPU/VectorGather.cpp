@@ -2,9 +2,10 @@
 
 #include "Codegen/CPU/VectorGather.h"
 
-#include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Cpu.h"
 #include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/Tasks.h"
+#include "Support/Speculation.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -80,6 +81,7 @@ static bool canWiden(Operation *op, const KernelInfo &kernel, unsigned loop) {
   if (auto load = dyn_cast<memref::LoadOp>(op)) {
     Value buffer = load.getMemRef();
     return load.getMemRefType().getLayout().isIdentity() &&
+           !load.getMemRefType().getMemorySpace() &&
            load.getMemRefType().getRank() != 0 && holdsVectors(buffer) &&
            (matchInterleaved(load, kernel, loop) ||
             getElementSize(buffer) <= 8);
@@ -88,7 +90,7 @@ static bool canWiden(Operation *op, const KernelInfo &kernel, unsigned loop) {
     return branch.elseBlock() != nullptr;
   // Both arms of a branch run, so nothing in them may trap.
   return isa<linalg::IndexOp>(op) || op->hasTrait<OpTrait::IsTerminator>() ||
-         (OpTrait::hasElementwiseMappableTraits(op) && isPure(op) &&
+         (OpTrait::hasElementwiseMappableTraits(op) && isHarmless(op) &&
           llvm::all_of(op->getOperandTypes(), isLane));
 }
 
@@ -261,7 +263,8 @@ void Widener::emit(Operation &op, Value mask) {
     results = {access ? loadInterleaved(load, *access) : gather(load, mask)};
   } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
     Value condition = get(branch.getCondition());
-    Value thenMask = b.bitAnd(mask, condition);
+    // The condition may be poison where the mask is off.
+    Value thenMask = b.select(mask, condition, mask);
     results = emitBlock(*branch.thenBlock(), thenMask);
     Values others = emitBlock(*branch.elseBlock(), b.bitXor(mask, thenMask));
     for (auto [result, other] : llvm::zip_equal(results, others))

@@ -13,6 +13,7 @@
 #include "tweeze/Dialect/IR/Tweeze.h"
 
 #include "Support/ScalarBuilder.h"
+#include "Support/Speculation.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -30,7 +31,7 @@ static bool isSafeAfterFailure(Operation *op) {
                         isSafeAfterFailure);
   if (op->hasTrait<OpTrait::Elementwise>() ||
       op->hasTrait<OpTrait::ConstantLike>())
-    return isPure(op);
+    return isHarmless(op);
   return isa<linalg::IndexOp, tensor::BitcastOp, tensor::CastOp,
              tensor::CollapseShapeOp, tensor::DimOp, tensor::EmptyOp,
              tensor::ExpandShapeOp, tensor::ExtractSliceOp,

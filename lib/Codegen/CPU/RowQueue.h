@@ -1,4 +1,4 @@
-//===- Stage.h - Per-row values that wait for their rows --------*- C++ -*-===//
+//===- RowQueue.h - Per-row values that wait for their rows -----*- C++ -*-===//
 //
 // If it takes long to find out which row to read, as in looking a string up,
 // the CPU cannot see far enough ahead to overlap the rows' cache misses, and
@@ -8,21 +8,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TWEEZE_LIB_CODEGEN_CPU_STAGE_H
-#define TWEEZE_LIB_CODEGEN_CPU_STAGE_H
+#ifndef TWEEZE_LIB_CODEGEN_CPU_ROWQUEUE_H
+#define TWEEZE_LIB_CODEGEN_CPU_ROWQUEUE_H
 
 #include "Codegen/BodyEmitter.h"
 
 namespace mlir::tweeze {
 
-class Stage {
+class RowQueue {
 public:
   /// How many rows it holds.
   static constexpr int64_t kCapacity = 64;
 
-  /// Returns a stage in the function that `b` is in, if the kernel needs one.
-  static std::optional<Stage> create(ScalarBuilder &b,
-                                     const KernelInfo &kernel);
+  /// Returns a queue in the function that `b` is in, if the kernel needs one.
+  static std::optional<RowQueue> create(ScalarBuilder &b,
+                                        const KernelInfo &kernel);
 
   /// Keeps what the per-element part needs of the row that `body` has emitted.
   void save(ScalarBuilder &b, const BodyEmitter &body, Value slot) const;
@@ -36,4 +36,4 @@ private:
 
 } // namespace mlir::tweeze
 
-#endif // TWEEZE_LIB_CODEGEN_CPU_STAGE_H
+#endif // TWEEZE_LIB_CODEGEN_CPU_ROWQUEUE_H
