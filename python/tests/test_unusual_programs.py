@@ -151,3 +151,17 @@ def test_a_kernel_chooses_its_table():
         }
         %y = tensor.extract %table[%at] : tensor<?xindex>""")
     assert run(source, "cpu", [1, 0], [5, 7]).tolist() == [14, 2]
+
+
+def test_the_simulator_reads_no_more_than_a_narrow_element(run_python, monkeypatch):
+    monkeypatch.setenv("TWEEZE_INTERNAL_GUARD", "back")
+    code = """
+        import numpy as np, tweeze as tw
+        total = tw.compile('''
+          func.func @f(%x: tensor<3xi16>, %start: tensor<i16>) -> tensor<i16> {
+            %0 = linalg.reduce { arith.minsi } ins(%x : tensor<3xi16>)
+                outs(%start : tensor<i16>) dimensions = [0]
+            return %0 : tensor<i16>
+          }''', "cuda-sim").f
+        print(total([5, 2, 7], 4))"""
+    assert run_python(code) == "2"

@@ -105,14 +105,23 @@ public:
   }
 
 private:
+  /// The memory behind a device address need not be aligned as that is, and a
+  /// CPU reads past a narrow element that it takes to be aligned.
+  template <typename AccessT>
+  void checkAccess(AccessT &access, bool isStore) {
+    check(access.getOperandUse(AccessT::getPointerOperandIndex()),
+          getLoadStoreType(&access), access.getAlign(), isStore);
+    if (!access.isAtomic())
+      access.setAlignment(Align());
+  }
+
   Error retarget(Instruction &instruction) {
     builder.SetInsertPoint(&instruction);
     instruction.dropUnknownNonDebugMetadata();
     if (auto *load = dyn_cast<LoadInst>(&instruction))
-      check(load->getOperandUse(0), load->getType(), load->getAlign(), false);
+      checkAccess(*load, /*isStore=*/false);
     else if (auto *store = dyn_cast<StoreInst>(&instruction))
-      check(store->getOperandUse(1), store->getValueOperand()->getType(),
-            store->getAlign(), true);
+      checkAccess(*store, /*isStore=*/true);
     else if (auto *update = dyn_cast<AtomicRMWInst>(&instruction))
       check(update->getOperandUse(0), update->getType(), update->getAlign(),
             true);
