@@ -68,7 +68,7 @@ static void addBufferization(OpPassManager &pm) {
 
 void tweeze::addLoweringToBuffers(OpPassManager &pm, Target target) {
   pm.addPass(createImportPass({/*strict=*/true}));
-  pm.addPass(createLowerAffinePass());
+  pm.addPass(createLowerOnlyAffinePass());
   pm.addPass(createLiftControlFlowToSCFPass());
   pm.addPass(createEnforceLimitsPass());
   // Without the inliner's own canonicalization, which treats a bad slice of

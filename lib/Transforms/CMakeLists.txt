@@ -4,6 +4,7 @@ add_tweeze_library(TweezeTransforms
   FormKernels.cpp
   FreeEarly.cpp
   FuseProducers.cpp
+  LowerAffine.cpp
   MergeSiblings.cpp
   PrepareBufferization.cpp
 

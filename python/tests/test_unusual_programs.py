@@ -165,3 +165,14 @@ def test_the_simulator_reads_no_more_than_a_narrow_element(run_python, monkeypat
           }''', "cuda-sim").f
         print(total([5, 2, 7], 4))"""
     assert run_python(code) == "2"
+
+
+def test_a_reshape_that_upstream_would_fold_is_checked(device):
+    source = """
+    !s = tensor<?x!tweeze.string>
+    func.func @f(%s: !s, %shape: tensor<1xi64>) -> !s {
+      %0 = tensor.reshape %s(%shape) : (!s, tensor<1xi64>) -> !s
+      return %0 : !s
+    }"""
+    with pytest.raises(ValueError, match=r"tensor\.reshape"):
+        run(source, device, ["a", "b"], [3])

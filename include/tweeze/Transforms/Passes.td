@@ -19,6 +19,20 @@ defvar Tweeze_KernelDialects = [
   "::mlir::tensor::TensorDialect"
 ];
 
+def LowerOnlyAffinePass : Pass<"tweeze-internal-lower-only-affine"> {
+  let summary = "Private: lower-affine, without folding other ops";
+  let description = [{
+    Upstream's pass folds every op that it meets, and so drops a bad reshape of
+    strings before that gets its check.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
 def EnforceLimitsPass : Pass<"tweeze-internal-enforce-limits", "ModuleOp"> {
   let summary = "Private: refuse what would take too long to compile";
   let description = [{
