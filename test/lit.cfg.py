@@ -53,4 +53,8 @@ substitutions = {
     # It has NumPy. `make test` creates it.
     "%python": source / ".venv" / "bin" / "python",
 }
+if config.sanitizer_flags:
+    # AddressSanitizer reserves terabytes of addresses, so it has caps of its own.
+    limits = "max_allocation_size_mb=4096:hard_rss_limit_mb=4096"
+    substitutions["%capped"] = f"env ASAN_OPTIONS={limits} prlimit --cpu=600"
 config.substitutions.extend((key, str(value)) for key, value in substitutions.items())

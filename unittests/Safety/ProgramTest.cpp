@@ -10,7 +10,8 @@ using runtime::GuardedEnd;
 
 /// Either side of each width that a vector may have.
 static constexpr int64_t kCounts[] = {0, 1, 2, 7, 8, 9, 16, 17, 33, 65};
-static constexpr int64_t kWidths[] = {0, 1, 3, 7, 8, 9, 15, 17, 31, 33, 64, 65};
+static constexpr int64_t kWidths[] = {0,  1,  3,  7,  8,  9,  15,
+                                      17, 31, 33, 64, 65, 200};
 /// Enough for threads, blocks and prefetching.
 static constexpr Sizes kLarge = {40'001, 9};
 

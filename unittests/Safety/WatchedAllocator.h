@@ -5,6 +5,7 @@
 
 #include "Runtime/HostAllocator.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <utility>
@@ -33,7 +34,7 @@ public:
   void *getLatest() const { return latest; }
 
   void *allocate(size_t size) override {
-    if (untilFailure >= 0 && untilFailure-- == 0)
+    if (std::exchange(untilFailure, std::max(untilFailure - 1, -1)) == 0)
       return nullptr;
     latest = source->allocate(size);
     if (latest)

@@ -36,6 +36,13 @@ func.func @gather_wild_points(%a: tensor<?xf32>, %b: tensor<?x3xi8>, %wild: tens
 }
 
 // -----
+func.func @gather_pairs(%table: !rows, %wild: tensor<?x2xi32>) -> tensor<?xf32> {
+  %0 = tweeze.gather_nd %table[%wild] out_of_bounds(zero)
+      : (!rows, tensor<?x2xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// -----
 func.func @gather_rows(%table: !rows, %ids: tensor<?x1xi64>) -> !rows {
   %0 = tweeze.gather_nd %table[%ids] out_of_bounds(wrap) : (!rows, tensor<?x1xi64>) -> !rows
   return %0 : !rows
@@ -63,6 +70,13 @@ func.func @sum_rows(%table: !rows, %ids: !ids, %sums: tensor<?xf32>) -> tensor<?
   %rows = tweeze.gather_nd %table[%ids] : (!rows, !ids) -> !rows
   %0 = linalg.reduce { arith.addf } ins(%rows : !rows) outs(%sums : tensor<?xf32>) dimensions = [1]
   return %0 : tensor<?xf32>
+}
+
+// -----
+func.func @sum_bags(%table: !rows, %ids: tensor<?x3x1xi32>, %sums: !rows) -> !rows {
+  %rows = tweeze.gather_nd %table[%ids] : (!rows, tensor<?x3x1xi32>) -> tensor<?x3x?xf32>
+  %0 = linalg.reduce { arith.addf } ins(%rows : tensor<?x3x?xf32>) outs(%sums : !rows) dimensions = [1]
+  return %0 : !rows
 }
 
 // -----
@@ -109,6 +123,16 @@ func.func @cut_characters(%begins: !ints, %ends: !ints, %bytes: !bytes, %pos: !l
       : (!s, !longs, !longs) -> !s
   %0:3 = tweeze.to_spans %cut : (!s) -> (!ints, !ints, !bytes)
   return %0#0, %0#1 : !ints, !ints
+}
+
+// -----
+func.func @fields(%offsets: !ints, %bytes: !bytes, %pos: !int, %len: !int, %other: !int, %keys: !s)
+    -> (!ints, !longs) {
+  %words = tweeze.from_offsets %offsets, %bytes : (!ints, !bytes) -> !s
+  %cut = tweeze.substr %words, %pos, %len out_of_bounds(clamp) : (!s, !int, !int) -> !s
+  %0 = tweeze.to_number %cut default(%other) : (!s, !int) -> !ints
+  %1 = tweeze.lookup %cut, %keys : (!s, !s) -> !longs
+  return %0, %1 : !ints, !longs
 }
 
 // -----
