@@ -23,8 +23,21 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
+/// Upstream gives what an `scf.for` carries the static shape that it starts
+/// with, though the body may yield another, as it does for the bytes of
+/// strings.
+static std::unique_ptr<Pass> createSoundCanonicalizer() {
+  // A pattern's name is that of its class, as Clang or GCC spells it.
+  return createCanonicalizerPass(
+      GreedyRewriteConfig()
+          .setUseTopDownTraversal(true)
+          .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal),
+      /*disabledPatterns=*/{"(anonymous namespace)::ForOpTensorCastFolder",
+                            "{anonymous}::ForOpTensorCastFolder"});
+}
+
 void tweeze::addCleanup(OpPassManager &pm) {
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSoundCanonicalizer());
   pm.addPass(createCSEPass());
 }
 
@@ -39,7 +52,7 @@ static void addFusion(OpPassManager &pm) {
   functions.addPass(createCSEPass());
   // What a check and its work both read now has one reader.
   functions.addPass(createFuseProducersPass());
-  functions.addPass(createCanonicalizerPass());
+  functions.addPass(createSoundCanonicalizer());
 }
 
 static void addBufferization(OpPassManager &pm) {
@@ -53,11 +66,11 @@ static void addBufferization(OpPassManager &pm) {
   pm.addPass(createOneShotBufferizePass(options));
   // This order exposes copies of a buffer onto itself, and then drops them.
   addCleanup(pm);
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSoundCanonicalizer());
 
   pm.addPass(createOwnershipBasedBufferDeallocationPass(
       {/*privateFuncDynamicOwnership=*/true}));
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createSoundCanonicalizer());
   pm.addPass(createBufferDeallocationSimplificationPass());
   pm.addPass(createExpandDeallocationsPass());
   pm.addPass(createConvertBufferizationToMemRefPass());

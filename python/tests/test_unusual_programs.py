@@ -176,3 +176,46 @@ def test_a_reshape_that_upstream_would_fold_is_checked(device):
     }"""
     with pytest.raises(ValueError, match=r"tensor\.reshape"):
         run(source, device, ["a", "b"], [3])
+
+
+def test_a_loop_changes_the_bytes_that_it_carries(device):
+    source = """
+    !s = tensor<?x!tweeze.string>
+    func.func @f(%o: tensor<?xi64>, %b: tensor<2xi8>, %n: index)
+        -> tensor<?xi8> {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %first = tweeze.from_offsets %o, %b : (tensor<?xi64>, tensor<2xi8>) -> !s
+      %last = scf.for %i = %c0 to %n step %c1 iter_args(%s = %first) -> !s {
+        %new = tweeze.constant dense<"longer"> : tensor<1x!tweeze.string>
+        %cast = tensor.cast %new : tensor<1x!tweeze.string> to !s
+        scf.yield %cast : !s
+      }
+      %offsets, %bytes = tweeze.pack %last : (!s) -> (tensor<?xi64>, tensor<?xi8>)
+      return %bytes : tensor<?xi8>
+    }"""
+    f = tw.compile(source, device).f
+    assert [f([0, 2], [97, 98], n).tobytes() for n in (0, 2)] == [b"ab", b"longer"]
+
+
+def test_nothing_reads_the_results_of_a_failed_call(run_python, monkeypatch):
+    monkeypatch.setenv("TWEEZE_INTERNAL_GUARD", "back")
+    code = """
+        import numpy as np, tweeze as tw
+        add = tw.compile('''
+          !t = tensor<?xi64>
+          func.func private @pick(%x: !t, %i: tensor<?x?xi64>) -> !t
+              attributes {no_inline} {
+            %0 = tweeze.gather_nd %x[%i] : (!t, tensor<?x?xi64>) -> !t
+            return %0 : !t
+          }
+          func.func @f(%x: !t, %i: tensor<?x?xi64>) -> !t {
+            %0 = call @pick(%x, %i) : (!t, tensor<?x?xi64>) -> !t
+            %1 = arith.addi %x, %0 : !t
+            return %1 : !t
+          }''').f
+        try:
+            add(np.arange(9), np.zeros((9, 2), np.int64))
+        except ValueError as error:
+            print(error)"""
+    assert "the last extent of indices is 2" in run_python(code)

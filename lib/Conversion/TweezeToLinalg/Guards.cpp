@@ -50,18 +50,32 @@ static bool mayFail(Operation *op) {
       .wasInterrupted();
 }
 
+/// Returns whether a failure inside `op` leaves the extents of its results
+/// unspecified. Elementwise ops rely on those.
+static bool hidesShapeChecks(Operation *op) {
+  return (isa<func::CallOp>(op) || op->getNumRegions() != 0) &&
+         llvm::any_of(op->getResultTypes(), [](Type type) {
+           auto shaped = dyn_cast<ShapedType>(type);
+           return shaped && !shaped.hasStaticShape();
+         });
+}
+
 void tweeze::insertGuards(ModuleOp module) {
   module.walk([](Block *block) {
     if (isa<ModuleOp>(block->getParentOp()))
       return;
     bool mayHaveFailed = false;
+    bool mayLackShapes = false;
     for (Operation &op : *block) {
-      if (mayHaveFailed && !isSafeAfterFailure(&op)) {
+      if (mayLackShapes ? !op.hasTrait<OpTrait::IsTerminator>()
+                        : mayHaveFailed && !isSafeAfterFailure(&op)) {
         OpBuilder builder(&op);
         GuardOp::create(builder, op.getLoc());
         mayHaveFailed = false;
       }
-      mayHaveFailed = mayHaveFailed || mayFail(&op);
+      bool fails = mayFail(&op);
+      mayHaveFailed |= fails;
+      mayLackShapes = fails && hidesShapeChecks(&op);
     }
   });
 }
