@@ -223,7 +223,8 @@ private:
       array.length = std::min<int64_t>(array.length, 100);
       return;
     }
-    if (format.substr(0, 2) == "w:" && std::atoll(format.data() + 2) == 0)
+    if (format.substr(0, 2) == "w:" &&
+        std::strtoll(format.data() + 2, nullptr, 10) == 0)
       array.length = std::min<int64_t>(array.length, 100);
     __int128 end = __int128(array.offset) + array.length;
     add(owned, (end + 7) / 8);
