@@ -1,5 +1,6 @@
 """Valid programs that upstream's passes, or Tweeze's, need help with."""
 
+import ml_dtypes
 import numpy as np
 import pytest
 import tweeze as tw
@@ -219,3 +220,12 @@ def test_nothing_reads_the_results_of_a_failed_call(run_python, monkeypatch):
         except ValueError as error:
             print(error)"""
     assert "the last extent of indices is 2" in run_python(code)
+
+
+@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, np.float16])
+@pytest.mark.parametrize("width", [17, 31, 49])
+def test_odd_rows_of_narrow_floats(dtype, width):
+    x = (np.arange(6 * width) % 11).reshape(2, 3, width).astype(dtype)
+    doubled, summed = tw.jit(lambda x: (x + x, x.sum(axis=1)))(x)
+    np.testing.assert_array_equal(doubled, x + x)
+    np.testing.assert_array_equal(summed, x.sum(axis=1))

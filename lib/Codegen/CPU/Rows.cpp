@@ -17,6 +17,29 @@ static int64_t getFewerLanes(int64_t lanes) {
   return std::max<int64_t>(lanes / 4, 1);
 }
 
+static bool computesNarrowFloats(const KernelInfo &kernel) {
+  auto isNarrow = [](Type type) {
+    return isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 32;
+  };
+  return kernel.getOp()
+      .getBody()
+      ->walk([&](Operation *op) {
+        return llvm::any_of(op->getOperandTypes(), isNarrow)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Returns the lanes of the next vector, where `rest` elements are known to be
+/// left. LLVM's x86 back end aborts on some odd numbers of narrow floats.
+static int64_t chooseLanes(const KernelInfo &kernel, int64_t rest,
+                           int64_t maxLanes) {
+  int64_t lanes = std::min(rest, maxLanes);
+  return computesNarrowFloats(kernel) ? int64_t(1) << llvm::Log2_64(lanes)
+                                      : lanes;
+}
+
 Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, Value size,
            std::optional<unsigned> runLoop, int64_t cacheSize)
     : b(b), kernel(kernel), size(size), isAlone(!runLoop) {
@@ -71,9 +94,11 @@ void Rows::forEachHeldVector(BodyEmitter &body,
   if (!size)
     return visit(1);
   int64_t known = getConstantIntValue(size).value_or(0);
-  for (int64_t column = 0; column < known; column += maxLanes) {
+  for (int64_t column = 0; column < known;) {
+    int64_t lanes = chooseLanes(kernel, known - column, maxLanes);
     body.setCoordinate(rowLoop, b.index(column));
-    visit(std::min(maxLanes, known - column));
+    visit(lanes);
+    column += lanes;
   }
 }
 
@@ -176,8 +201,11 @@ Values Rows::buildDisjoint(BodyEmitter &body, Value begin, Value end,
   if (isStreaming && !isAlone)
     return minima;
   if (std::optional<int64_t> known = getConstantIntValue(size)) {
-    if (int64_t rest = *known % maxLanes; rest > 0)
-      doVectors(rest, /*streams=*/false);
+    for (int64_t rest = *known % maxLanes; rest > 0;) {
+      int64_t lanes = chooseLanes(kernel, rest, maxLanes);
+      doVectors(lanes, /*streams=*/false);
+      rest -= lanes;
+    }
     return minima;
   }
   for (int64_t lanes = maxLanes; lanes > 1;) {
