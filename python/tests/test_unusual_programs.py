@@ -128,7 +128,7 @@ def test_a_loop_for_each_row():
         rank=2,
     )
     found = run(source, "cpu", np.zeros((3, 11), np.int64), np.arange(11))
-    np.testing.assert_array_equal(found, 2 * (np.arange(11) + [[1], [2], [4]]))
+    np.testing.assert_array_equal(found, 2 * np.add.outer([1, 2, 4], np.arange(11)))
 
 
 def test_a_kernel_is_not_fused_past_a_store():
