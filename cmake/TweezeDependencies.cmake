@@ -42,13 +42,12 @@ target_include_directories(TweezeUpstream SYSTEM
 target_link_libraries(TweezeUpstream INTERFACE MLIR LLVM)
 
 find_package(Threads REQUIRED)
-find_path(PTHREADPOOL_INCLUDE_DIR pthreadpool.h)
-find_library(PTHREADPOOL_LIBRARY pthreadpool)
-if(NOT PTHREADPOOL_INCLUDE_DIR OR NOT PTHREADPOOL_LIBRARY)
+find_package(Eigen3 CONFIG QUIET)
+if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR
-    "Tweeze needs pthreadpool. On Debian, install libpthreadpool-dev (`make` "
-    "does so). Elsewhere, add the prefix that it is installed in to "
-    "CMAKE_PREFIX_PATH.")
+    "Tweeze needs Eigen 3.4 or later for its thread pool. On Debian, install "
+    "libeigen3-dev (`make` does so). Elsewhere, add the prefix that it is "
+    "installed in to CMAKE_PREFIX_PATH.")
 endif()
 
 find_program(CCACHE_PROGRAM ccache)

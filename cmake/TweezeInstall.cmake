@@ -40,7 +40,6 @@ install(DIRECTORY include/tweeze-c DESTINATION include)
 
 set(package_folder lib/cmake/tweeze)
 set(config ${PROJECT_BINARY_DIR}/cmake/TweezeConfig)
-get_filename_component(pthreadpool_folder $CACHE{PTHREADPOOL_LIBRARY} DIRECTORY)
 configure_package_config_file(cmake/TweezeConfig.cmake.in ${config}.cmake
   INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(${config}Version.cmake COMPATIBILITY AnyNewerVersion)

@@ -34,12 +34,11 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed
   tweeze/_tracing)
 file(MAKE_DIRECTORY ${package})
-foreach(file IN LISTS sources TWEEZE_BUNDLED_LIBRARIES)
+foreach(file IN LISTS sources)
   cmake_path(GET file FILENAME name)
   file(CREATE_LINK ${file} ${package}/${name} SYMBOLIC)
 endforeach()
 
 if(SKBUILD)
   install(TARGETS TweezePython LIBRARY DESTINATION tweeze COMPONENT wheel)
-  install(FILES ${TWEEZE_BUNDLED_LIBRARIES} DESTINATION tweeze COMPONENT wheel)
 endif()

@@ -38,7 +38,7 @@ need_build() {
   need llvm-22-tools has_llvm bin/FileCheck
   need libmlir-22-dev has_llvm lib/cmake/mlir/MLIRConfig.cmake
   need mlir-22-tools has_llvm bin/mlir-tblgen
-  need libpthreadpool-dev has_library pthreadpool.h
+  need libeigen3-dev has_library eigen3/Eigen/src/Core/util/Macros.h
   need libgtest-dev has_library gtest/gtest.h
   need libgmock-dev has_library gmock/gmock-spec-builders.h
 }

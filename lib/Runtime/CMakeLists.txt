@@ -5,15 +5,15 @@ add_tweeze_library(TweezeRuntime
   CallScope.cpp
   GuardedAllocator.cpp
   HostAllocator.cpp
+  ParallelFor.cpp
   PooledAllocator.cpp
   Status.cpp
-  ThreadPool.cpp
+  Workers.cpp
 
   LINK_LIBS
-  $<BUILD_INTERFACE:${PTHREADPOOL_LIBRARY}>
   Threads::Threads
 )
-target_include_directories(TweezeRuntime SYSTEM PRIVATE ${PTHREADPOOL_INCLUDE_DIR})
+target_link_libraries(TweezeRuntime PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
 add_subdirectory(Aot)
 add_subdirectory(Cuda)

@@ -16,7 +16,7 @@ set(archive ${CMAKE_CURRENT_BINARY_DIR}/library.zip)
 
 add_custom_command(OUTPUT ${archive}
   COMMAND ${CMAKE_COMMAND} -E tar cf ${archive} --format=zip
-    $<TARGET_FILE:TweezeGpuKit> ${TWEEZE_BUNDLED_LIBRARIES}
+    $<TARGET_FILE:TweezeGpuKit>
   WORKING_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
   DEPENDS TweezeGpuKit)
 add_custom_command(OUTPUT ${kit}/library.zip

@@ -166,6 +166,6 @@ Expected<std::string> mlir::tweeze::emitShared(ModuleOp module,
   // dlclose.
   return runTool(
       *linker, *object, "o",
-      {"-shared", runtime, "-lpthreadpool", "-pthread", "-ldl", "-lm",
+      {"-shared", runtime, "-pthread", "-ldl", "-lm",
        "-Wl,--exclude-libs,ALL,--gc-sections,--as-needed,-z,nodelete"});
 }

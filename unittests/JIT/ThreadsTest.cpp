@@ -1,11 +1,14 @@
 //===- ThreadsTest.cpp - Worker threads, callers' threads and fork --------===//
 
 #include "Helpers.h"
+#include "tweeze/Runtime/Runtime.h"
 
+#include <atomic>
 #include <filesystem>
 #include <numeric>
 #include <sched.h>
 #include <thread>
+#include <unistd.h>
 
 using namespace mlir::tweeze;
 using namespace mlir::tweeze::test;
@@ -71,4 +74,42 @@ TEST(ThreadsTest, ManyThreadsCompileAndCall) {
     });
   for (std::thread &thread : threads)
     thread.join();
+}
+
+/// Runs a loop that is costly enough for each item to be a piece.
+static void runCostly(int64_t count, llvm::function_ref<void(int64_t)> doItem) {
+  TweezeRtTask task = [](void *closure, int64_t begin, int64_t end) {
+    for (int64_t item = begin; item < end; ++item)
+      (*static_cast<decltype(doItem) *>(closure))(item);
+  };
+  tweezeRtParallelFor(task, &doItem, count, /*itemCost=*/kLarge);
+}
+
+TEST(ThreadsTest, EachItemRunsOnce) {
+  for (int64_t count = 0; count < 600; ++count) {
+    std::vector<std::atomic<int>> runs(count);
+    runCostly(count, [&](int64_t item) { ++runs[item]; });
+    EXPECT_EQ(llvm::count(runs, 1), count);
+  }
+}
+
+TEST(ThreadsDeathTest, LoopsDoNotWaitForBusyWorkers) {
+  auto run = [] {
+    unsetenv("TWEEZE_NUM_THREADS");
+    // A hang ends as a failure.
+    alarm(60);
+    std::atomic<int> numStuck = 0;
+    std::thread blocker(runCostly, countCpus(), [&](int64_t) {
+      ++numStuck;
+      pause();
+    });
+    while (numStuck < countCpus())
+      std::this_thread::yield();
+    // These are more requests than a worker's queue holds.
+    int64_t sum = 0;
+    for (int i = 0; i < 2000; ++i)
+      runCostly(5, [&](int64_t item) { sum += item; });
+    _exit(sum == 20000 ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }

@@ -64,16 +64,16 @@ def test_contents(environment):
     assert re.findall(r"^\w+", installed, re.MULTILINE) == ["numpy", "tweeze"]
     [package] = environment.glob("lib/*/site-packages/tweeze")
     assert (package / "py.typed").exists()
-    assert list(package.parent.glob("tweeze-*/licenses/**/pthreadpool.txt"))
+    assert list(package.parent.glob("tweeze-*/licenses/**/eigen.txt"))
 
 
 def test_module_is_self_contained(environment):
     [module] = environment.glob("lib/*/site-packages/tweeze/_core*.so")
     libraries = run("ldd", module, cwd=environment)
-    assert not re.search("LLVM|MLIR|libpthreadpool|not found", libraries), libraries
+    assert not re.search("LLVM|MLIR|not found", libraries), libraries
     symbols = run("nm", "--dynamic", module, cwd=environment)
     assert "PyInit__core" in symbols
-    assert not re.search("llvm|mlir| pthreadpool", symbols, re.IGNORECASE)
+    assert not re.search("llvm|mlir|eigen", symbols, re.IGNORECASE)
 
 
 def test_a_machine_without_mlir_is_told_what_to_install(tmp_path):
