@@ -6,6 +6,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
+import reference
 import tweeze as tw
 
 FOLDER = Path(__file__).parents[2] / "test/Conformance"
@@ -18,10 +19,7 @@ DTYPES = {"bool": np.bool_, "bf16": ml_dtypes.bfloat16}
 def to_array(tensor):
     name, data = tensor["dtype"], tensor["data"]
     if name == "string":
-        data = [
-            x.encode() if isinstance(x, str) else bytes.fromhex(x["hex"]) for x in data
-        ]
-        return np.array(data, object).reshape(tensor["shape"])
+        return reference.to_array(tensor)
     if name[0] == "c":
         data = [complex(*pair) for pair in data]
     dtype = DTYPES.get(name) or f"{name[0]}{int(name[1:]) // 8}"

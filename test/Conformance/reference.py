@@ -1,5 +1,6 @@
 """gather_nd and substr in plain Python, step by step from their rules.
 
+The generated cases, the random programs and the Python suite all compare with it.
 Run with a file of cases, it checks itself against their expectations.
 """
 
@@ -8,33 +9,21 @@ import json
 import math
 import sys
 
+import numpy as np
 
-class CaseError(Exception):
-    """Holds what a failing case expects."""
+
+class ShapeError(Exception):
+    pass
+
+
+class OutOfBoundsError(Exception):
+    def __init__(self, position):
+        self.position = position
 
 
 def require_shape(condition):
     if not condition:
-        raise CaseError({"error": "invalid_shape"})
-
-
-def out_of_range(position):
-    return CaseError({"error": "out_of_range", "at": position})
-
-
-def positions(shape):
-    return itertools.product(*map(range, shape))
-
-
-def element(tensor, position):
-    """Reads with broadcasting."""
-    flat = 0
-    shape = tensor["shape"]
-    for extent, index in zip(
-        shape, position[len(position) - len(shape) :], strict=True
-    ):
-        flat = flat * extent + (0 if extent == 1 else index)
-    return tensor["data"][flat]
+        raise ShapeError
 
 
 def adjust(index, extent, mode):
@@ -43,81 +32,103 @@ def adjust(index, extent, mode):
     return index + extent if mode == "wrap" and index < 0 else index
 
 
-def gather_nd(params, indices, batch_dims, out_of_bounds, declared_depth=None):
-    b, shape = batch_dims, params["shape"]
-    require_shape(0 <= b < min(len(shape), len(indices["shape"])))
-    *outer, depth = indices["shape"]
-    require_shape(b + depth <= len(shape) and shape[:b] == outer[:b])
-    require_shape(declared_depth in (None, depth))
-    bounds, inner = shape[b : b + depth], shape[b + depth :]
-    zeros = {"string": "", "bool": False, "c64": [0, 0], "c128": [0, 0]}
+def gather_nd(params, indices, batch_dims=0, out_of_bounds="error", zero=0):
+    b = batch_dims
+    require_shape(0 <= b < min(params.ndim, indices.ndim))
+    outer, depth = indices.shape[:-1], indices.shape[-1]
+    require_shape(b + depth <= params.ndim and params.shape[:b] == outer[:b])
+    extents = params.shape[b : b + depth]
 
-    data = []
-    for flat, position in enumerate(positions(outer)):
-        index = [
-            adjust(element(indices, (*position, k)), extent, out_of_bounds)
-            for k, extent in enumerate(bounds)
-        ]
-        if all(0 <= i < extent for i, extent in zip(index, bounds, strict=True)):
-            start = (*position[:b], *index)
-            data += [element(params, start + rest) for rest in positions(inner)]
-        elif out_of_bounds == "zero":
-            data += [zeros.get(params["dtype"], 0)] * math.prod(inner)
-        else:
-            raise out_of_range(flat)
-    return {"dtype": params["dtype"], "shape": outer + inner, "data": data}
+    result = np.full(outer + params.shape[b + depth :], zero, params.dtype)
+    for position, at in enumerate(np.ndindex(outer)):
+        pairs = zip(indices[at].tolist(), extents, strict=True)
+        index = [adjust(i, extent, out_of_bounds) for i, extent in pairs]
+        if all(0 <= i < extent for i, extent in zip(index, extents, strict=True)):
+            result[at] = params[(*at[:b], *index)]
+        elif out_of_bounds != "zero":
+            raise OutOfBoundsError(position)
+    return result
 
 
-def to_bytes(string):
-    return string.encode() if isinstance(string, str) else bytes.fromhex(string["hex"])
+def locate(shape, indices, batch_dims, out_of_bounds, declared_depth=None):
+    """Gathers the flat positions in an array of `shape`, with -1 for a zero."""
+    require_shape(declared_depth is None or indices.shape[-1] == declared_depth)
+    positions = np.arange(math.prod(shape)).reshape(shape)
+    return gather_nd(positions, indices, batch_dims, out_of_bounds, zero=-1)
 
 
-def from_bytes(data):
+def split(string, unit):
+    """Returns the units of bytes, or the characters of a str."""
+    if isinstance(string, str):
+        return list(string)
+    starts = [
+        i
+        for i, byte in enumerate(string)
+        if unit == "byte" or i == 0 or byte & 0xC0 != 0x80
+    ]
+    return [string[i:j] for i, j in itertools.pairwise([*starts, len(string)])]
+
+
+def substr_array(strings, pos, length, out_of_bounds="error", unit="byte"):
+    require_shape(np.shape(pos) == np.shape(length))
+    strings = np.array(strings, object)
     try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return {"hex": data.hex()}
+        strings, pos, length = np.broadcast_arrays(strings, pos, length)
+    except ValueError:
+        raise ShapeError from None
+
+    result = np.empty(strings.shape, object)
+    for position, at in enumerate(np.ndindex(strings.shape)):
+        units, first, count = split(strings[at], unit), int(pos[at]), int(length[at])
+        if abs(first) > len(units) and out_of_bounds == "error":
+            raise OutOfBoundsError(position)
+        # A slice counts from the end, and clamps, as the rules do.
+        rest = units[first:]
+        result[at] = strings[at][:0].join(rest if count < 0 else rest[:count])
+    return result
 
 
-def broadcast(left, right):
-    pairs = list(itertools.zip_longest(left[::-1], right[::-1], fillvalue=1))[::-1]
-    require_shape(all(a == b or 1 in (a, b) for a, b in pairs))
-    return [b if a == 1 else a for a, b in pairs]
+def substr(*arguments, **options):
+    """As `substr_array`, but gives nested lists."""
+    return substr_array(*arguments, **options).tolist()
 
 
-def substr(strings, pos, length, unit, out_of_bounds="error"):
-    require_shape(pos["shape"] == length["shape"])
-    shape = broadcast(strings["shape"], pos["shape"])
-
-    data = []
-    for flat, position in enumerate(positions(shape)):
-        string = to_bytes(element(strings, position))
-        starts = [
-            i
-            for i, byte in enumerate(string)
-            if unit == "byte" or i == 0 or byte & 0xC0 != 0x80
+def to_array(tensor):
+    """Takes a case's integers or strings."""
+    data = tensor["data"]
+    if tensor["dtype"] == "string":
+        data = [
+            x.encode() if isinstance(x, str) else bytes.fromhex(x["hex"]) for x in data
         ]
-        n = len(starts)
-        first, count = element(pos, position), element(length, position)
-        if out_of_bounds == "clamp":
-            first = max(-n, min(first, n))
-        if not -n <= first <= n:
-            raise out_of_range(flat)
-        first += n if first < 0 else 0
-        last = n if count < 0 else min(first + count, n)
-        starts.append(len(string))
-        data.append(from_bytes(string[starts[first] : starts[last]]))
-    return {"dtype": "string", "shape": shape, "data": data}
+    return np.array(data, object).reshape(tensor["shape"])
+
+
+def spell(string):
+    try:
+        return string.decode()
+    except UnicodeDecodeError:
+        return {"hex": string.hex()}
 
 
 def evaluate(case):
     """Returns what `case` should expect."""
-    op = {"gather_nd": gather_nd, "substr": substr}[case["op"]]
-    depth = {key: case[key] for key in ["declared_depth"] if key in case}
+    first, *others = case["inputs"]
+    others, attrs = map(to_array, others), case["attrs"]
     try:
-        return op(*case["inputs"], **case["attrs"], **depth)
-    except CaseError as error:
-        return error.args[0]
+        if case["op"] == "substr":
+            result = substr_array(to_array(first), *others, **attrs)
+            data = list(map(spell, result.flat))
+        else:
+            depth = case.get("declared_depth")
+            result = locate(first["shape"], *others, **attrs, declared_depth=depth)
+            zeros = {"string": "", "bool": False, "c64": [0, 0], "c128": [0, 0]}
+            elements = [*first["data"], zeros.get(first["dtype"], 0)]
+            data = [elements[position] for position in result.flat]
+    except ShapeError:
+        return {"error": "invalid_shape"}
+    except OutOfBoundsError as error:
+        return {"error": "out_of_range", "at": error.position}
+    return {"dtype": first["dtype"], "shape": list(result.shape), "data": data}
 
 
 if __name__ == "__main__":

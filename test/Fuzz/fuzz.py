@@ -100,7 +100,7 @@ def draw_arguments(program, draw):
 def compare_with_reference(seed, device, opt=None):
     """Returns how many inputs had each sort of outcome."""
     program = generate(seed)
-    program.default = "error" if device == "cpu" else "zero"
+    program.default_mode = "error" if device == "cpu" else "zero"
     source = str(program)
     if opt:
         command = [opt, "--canonicalize", "--inline", "--mlir-print-debuginfo"]

@@ -4,9 +4,10 @@ import math
 import re
 
 import numpy as np
+import reference
 from data import NUMBERS, POSITIONS, SIGNLESS, STRING, UNSIGNED, to_numpy
 from program import Extent, FailureError, concrete, signature
-from tweeze_ops import emit, locate, make_broadcast, make_indices, make_mode
+from tweeze_ops import emit, make_broadcast, make_indices, make_mode
 
 
 def map_strings(function, strings, dtype):
@@ -18,14 +19,8 @@ def length(p):
     strings, dtype = p.operand([STRING]), p.rng.choice(POSITIONS)
     unit = p.rng.choice(["byte", "utf8"])
 
-    def count(_, string):
-        return sum(
-            unit == "byte" or i == 0 or byte & 0xC0 != 0x80
-            for i, byte in enumerate(string)
-        )
-
     def compute(array):
-        return map_strings(count, array, dtype)
+        return map_strings(lambda _, s: len(reference.split(s, unit)), array, dtype)
 
     result = p.value(dtype, strings.shape)
     return [emit(p, "length", [strings], f"unit({unit})", result, compute)]
@@ -142,7 +137,7 @@ def scatter_nd(p):
     clause, get_mode = make_mode(p)
 
     def compute(tuples, slices, sizes):
-        targets = locate(sizes, tuples, batch, len(indexed), get_mode())
+        targets = reference.locate(sizes, tuples, batch, get_mode(), len(indexed))
         # The last element takes what is outside.
         total = np.zeros(math.prod(sizes.tolist()) + 1, slices.dtype)
         np.add.at(total, targets.ravel(), slices.ravel())

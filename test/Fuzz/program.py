@@ -11,6 +11,7 @@ import math
 
 import data
 import numpy as np
+import reference
 
 
 class FailureError(Exception):
@@ -19,6 +20,17 @@ class FailureError(Exception):
     def __init__(self, kind, position=-1):
         self.kind, self.position = kind, position
         self.op = self.line = None
+
+
+@contextlib.contextmanager
+def as_failures():
+    """Restates what the reference raises."""
+    try:
+        yield
+    except reference.ShapeError:
+        raise FailureError("invalid_shape") from None
+    except reference.OutOfBoundsError as error:
+        raise FailureError("out_of_range", error.position) from None
 
 
 class UndefinedError(Exception):
@@ -107,6 +119,8 @@ class Program:
         self.pool = []
         self.values = []
         self.num_ops = 0
+        # What `out_of_bounds(default)` means on the device that runs the program.
+        self.default_mode = "error"
         self.dynamic_rate = rng.choice([0, 0.3, 0.6, 1])
 
     def chance(self, probability):
@@ -237,7 +251,8 @@ class Program:
 
         def step(state):
             try:
-                computed = run(state)
+                with as_failures():
+                    computed = run(state)
             except FailureError as failure:
                 if failure.op is None:
                     failure.op, failure.line = name, line

@@ -23,19 +23,6 @@ def emit(p, name, operands, clauses, result, compute):
     return p.emit([result], text, operands, compute)
 
 
-def consult(op, *arrays, **attrs):
-    """Runs one of the reference's ops."""
-    tensors = [
-        {"dtype": "", "shape": list(array.shape), "data": array.ravel().tolist()}
-        for array in arrays
-    ]
-    try:
-        return op(*tensors, **attrs)
-    except reference.CaseError as error:
-        expected = error.args[0]
-        raise FailureError(expected["error"], expected.get("at", -1)) from None
-
-
 def make_indices(p, table, batch, outer, depth):
     """Returns index tuples for a table of the shape `table`."""
     shape = (*table[:batch], *outer, Extent(depth))
@@ -50,23 +37,10 @@ def make_indices(p, table, batch, outer, depth):
 
 
 def make_mode(p):
-    """Returns the clause, and the mode that it means on the state's device."""
+    """Returns the clause, and a function that gives its mode once that is settled."""
     mode = p.rng.choice(["default", "error", "zero", "zero", "clamp", "clamp", "wrap"])
-    return f"out_of_bounds({mode})", lambda: p.default if mode == "default" else mode
-
-
-def locate(shape, indices, batch, depth, mode):
-    """Gathers from the flat positions in `shape`, with -1 for what is outside."""
-    numbered = np.arange(1, np.prod(shape, dtype=int) + 1).reshape(shape)
-    found = consult(
-        reference.gather_nd,
-        numbered,
-        indices,
-        batch_dims=batch,
-        out_of_bounds=mode,
-        declared_depth=depth,
-    )
-    return np.array(found["data"], int).reshape(found["shape"]) - 1
+    clause = f"out_of_bounds({mode})"
+    return clause, lambda: p.default_mode if mode == "default" else mode
 
 
 def gather_nd(p, params=None):
@@ -88,7 +62,7 @@ def gather_nd(p, params=None):
         zero = (
             to_strings([b""], 1) if table.dtype == object else np.zeros(1, table.dtype)
         )
-        found = locate(table.shape, tuples, batch, depth, get_mode())
+        found = reference.locate(table.shape, tuples, batch, get_mode(), depth)
         return np.concatenate([table.ravel(), zero])[found]
 
     result = p.value(params.dtype, indices.shape[:-1] + params.shape[batch + depth :])
@@ -149,11 +123,7 @@ def substr(p, strings=None):
         length = p.like(pos)
 
     def compute(strings, pos, length):
-        encoded = to_strings([{"hex": s.hex()} for s in strings.flat], strings.shape)
-        cut = consult(
-            reference.substr, encoded, pos, length, unit=unit, out_of_bounds=mode
-        )
-        return to_strings(list(map(reference.to_bytes, cut["data"])), cut["shape"])
+        return reference.substr_array(strings, pos, length, mode, unit)
 
     clauses = f"unit({unit}) out_of_bounds({mode})"
     result = p.value(STRING, shape)

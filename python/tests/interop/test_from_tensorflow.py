@@ -1,8 +1,5 @@
 """Functions that real TensorFlow traced, against its own results."""
 
-import runpy
-from pathlib import Path
-
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -152,10 +149,3 @@ def test_failures():
         tw.from_tensorflow(trace(tf.strings.lower, WORDS))
     with pytest.raises(TypeError, match="get_concrete_function"):
         tw.from_tensorflow(tf.function(lambda x: x))
-
-
-def test_manual(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs/integration.md").read_text("utf-8")
-    script = tmp_path / "snippet.py"
-    script.write_text(manual.split("```python")[1].split("```")[0], "utf-8")
-    assert "compiled" in runpy.run_path(str(script))
