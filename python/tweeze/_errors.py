@@ -95,6 +95,12 @@ def show(value: object) -> str:
     return _SHORT.repr(value)
 
 
+def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
+
+
 def format_list(numbers: Iterable[object]) -> str:
     return f"[{', '.join(map(str, numbers))}]"
 

@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tweeze import _core, _inputs
-from tweeze._errors import InvalidArgumentError, format_element, format_list, show
-from tweeze._inputs import STRING_KINDS, Array
-from tweeze._kernels import (
-    DYNAMIC,
-    Builder,
-    TensorType,
-    Value,
+from tweeze._errors import (
+    InvalidArgumentError,
     check_choice,
-    get_kernel,
+    format_element,
+    format_list,
+    show,
 )
+from tweeze._inputs import STRING_KINDS, Array
+from tweeze._ir import DYNAMIC
+from tweeze._kernels import Builder, TensorType, Value, get_kernel
 from tweeze._spans import Spans
 from tweeze._strings import Strings
 from tweeze._tracing import ops, traced

@@ -10,7 +10,7 @@ import numpy as np
 
 from tweeze import _core, _inputs
 from tweeze._errors import show
-from tweeze._kernels import compile_module
+from tweeze._kernels import compile_main
 from tweeze._spans import from_parts
 from tweeze._strings import Strings
 from tweeze._tracing import arguments, kernels, traced
@@ -199,6 +199,4 @@ def _trace_and_compile(
 
 
 # A function that is wrapped anew for each call still compiles only once.
-@functools.lru_cache(maxsize=MAX_TRACES)
-def _compile(source: str, device: str) -> _core.Function:
-    return compile_module(source.encode(), "<tweeze.jit>", device)["main"]
+_compile = functools.lru_cache(maxsize=MAX_TRACES)(compile_main)

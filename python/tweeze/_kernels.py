@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from tweeze import _core
 from tweeze._dtypes import mlir_name
 from tweeze._errors import show
+from tweeze._ir import DYNAMIC, FunctionText, join, tensor_type
 
-DYNAMIC = -1
-STRING = "!tweeze.string"
 MAX_KERNELS = 256
 
 
@@ -23,8 +22,7 @@ class TensorType(NamedTuple):
     shape: tuple[int, ...]
 
     def __str__(self) -> str:
-        extents = "".join("?x" if n == DYNAMIC else f"{n}x" for n in self.shape)
-        return f"tensor<{extents}{self.element}>"
+        return tensor_type(self.shape, self.element)
 
 
 def dynamic(element: str, rank: int) -> TensorType:
@@ -43,51 +41,36 @@ class Value(NamedTuple):
         return self.name
 
 
-def _join(items: Sequence[object]) -> str:
-    return ", ".join(map(str, items))
-
-
 class Builder:
-    """Collects the text of one function."""
+    """Adds ops whose dynamic extents, unlike the tracer's, are left to the compiler."""
 
     def __init__(self) -> None:
-        self._arguments: list[str] = []
-        self._body: list[str] = []
+        self.text = FunctionText()
 
-    def argument(self, type: TensorType, strided: bool = False) -> Value:
-        value = Value(f"%arg{len(self._arguments)}", type)
-        self._arguments.append(f"{value}: {type}" + " {tweeze.strided}" * strided)
-        return value
+    def argument(self, type: TensorType, is_strided: bool = False) -> Value:
+        return Value(self.text.argument(str(type), is_strided), type)
 
     def op(
         self, text: str, operands: Sequence[Value], *types: TensorType
     ) -> list[Value]:
         """Adds an op whose `text`, with a {} per operand, precedes a function type."""
-        results = [Value(f"%v{len(self._body)}_{i}", t) for i, t in enumerate(types)]
-        self._body.append(
-            f"  {_join(results)} = {text.format(*operands)} : "
-            f"({_join([value.type for value in operands])}) -> ({_join(types)})\n"
+        results = [Value(self.text.fresh_name(), type) for type in types]
+        self.text.statement(
+            f"{join(results)} = {text.format(*operands)} : "
+            f"({join(value.type for value in operands)}) -> ({join(types)})"
         )
         return results
 
     def column(self, matrix: Value, number: int) -> Value:
+        zero, size, name = (self.text.fresh_name() for _ in range(3))
         type = dynamic(matrix.type.element, 1)
-        result = Value(f"%v{len(self._body)}", type)
-        self._body.append(
-            f"  {result}_dim = arith.constant 0 : index\n"
-            f"  {result}_size = tensor.dim {matrix}, {result}_dim : {matrix.type}\n"
-            f"  {result} = tensor.extract_slice {matrix}[0, {number}] "
-            f"[{result}_size, 1] [1, 1] : {matrix.type} to {type}\n"
+        self.text.statement(
+            f"{zero} = arith.constant 0 : index\n"
+            f"{size} = tensor.dim {matrix}, {zero} : {matrix.type}\n"
+            f"{name} = tensor.extract_slice {matrix}[0, {number}] "
+            f"[{size}, 1] [1, 1] : {matrix.type} to {type}"
         )
-        return result
-
-    def finish(self, results: Sequence[Value]) -> str:
-        types = _join([value.type for value in results])
-        operands = f" {_join(results)} : {types}" if results else ""
-        return (
-            f"func.func @main({_join(self._arguments)}) -> ({types}) {{\n"
-            f"{''.join(self._body)}  return{operands}\n}}\n"
-        )
+        return Value(name, type)
 
 
 # A fork waits for the compiler, or the child would inherit LLVM's locks in the
@@ -107,18 +90,13 @@ def compile_module(source: bytes, name: str, device: str) -> dict[str, _core.Fun
         return _core.compile(source, name, device)
 
 
-# Lets the threads that miss the cache together share one compilation.
+# Lets the threads that miss a cache together share one compilation.
 _live: weakref.WeakValueDictionary[tuple[str, str], _core.Function]
 _live = weakref.WeakValueDictionary()
 
 
-@functools.lru_cache(maxsize=MAX_KERNELS)
-def get_kernel(
-    emit: Callable[..., Sequence[Value]], device: str, *kind: Hashable
-) -> _core.Function:
-    """Returns the function whose body and results `emit(builder, *kind)` gives."""
-    builder = Builder()
-    source = builder.finish(emit(builder, *kind))
+def compile_main(source: str, device: str) -> _core.Function:
+    """Compiles what a FunctionText gave. Callers keep the result in a cache."""
     with _compiling:
         kernel = _live.get((source, device))
         if kernel is None:
@@ -127,7 +105,10 @@ def get_kernel(
     return kernel
 
 
-def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
-        listed = ", ".join(map(repr, choices))
-        raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
+@functools.lru_cache(maxsize=MAX_KERNELS)
+def get_kernel(
+    emit: Callable[..., Sequence[Value]], device: str, *kind: Hashable
+) -> _core.Function:
+    """Returns the function whose body and results `emit(builder, *kind)` gives."""
+    builder = Builder()
+    return compile_main(builder.text.format(emit(builder, *kind)), device)

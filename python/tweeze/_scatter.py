@@ -4,9 +4,8 @@ import operator
 from typing import Any
 
 from tweeze import _inputs
-from tweeze._errors import show
+from tweeze._errors import check_choice, show
 from tweeze._gather import MODES, resolve_mode
-from tweeze._kernels import check_choice
 from tweeze._tracing import dispatch, extents, ops, traced
 from tweeze._tracing.program import Program
 from tweeze._tracing.terms import Term

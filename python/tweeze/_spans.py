@@ -16,15 +16,8 @@ from numpy.typing import NDArray
 
 from tweeze._dtypes import mlir_name
 from tweeze._errors import InvalidArgumentError, Kind
-from tweeze._kernels import (
-    DYNAMIC,
-    STRING,
-    Builder,
-    TensorType,
-    Value,
-    dynamic,
-    get_kernel,
-)
+from tweeze._ir import DYNAMIC, STRING
+from tweeze._kernels import Builder, TensorType, Value, dynamic, get_kernel
 
 
 class SpansKind(NamedTuple):

@@ -9,20 +9,13 @@ from numpy.typing import NDArray
 from tweeze import _inputs
 from tweeze._errors import (
     InvalidArgumentError,
+    check_choice,
     format_element,
     format_list,
     wrong_dtype,
 )
-from tweeze._kernels import (
-    STRING,
-    Builder,
-    TensorType,
-    Value,
-    check_choice,
-    dynamic,
-    get_kernel,
-    type_of,
-)
+from tweeze._ir import STRING
+from tweeze._kernels import Builder, TensorType, Value, dynamic, get_kernel, type_of
 from tweeze._spans import Spans, SpansKind
 from tweeze._strings import Strings
 from tweeze._tracing import ops, traced

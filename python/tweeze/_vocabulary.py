@@ -3,7 +3,8 @@
 from typing import Any
 
 from tweeze import _errors, _inputs
-from tweeze._kernels import DYNAMIC, Builder, TensorType, Value, dynamic, get_kernel
+from tweeze._ir import DYNAMIC
+from tweeze._kernels import Builder, TensorType, Value, dynamic, get_kernel
 from tweeze._spans import SpansKind
 from tweeze._strings import Strings
 

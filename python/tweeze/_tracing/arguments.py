@@ -6,7 +6,7 @@ import numpy as np
 
 from tweeze import _inputs
 from tweeze._inputs import Array
-from tweeze._kernels import DYNAMIC, STRING
+from tweeze._ir import DYNAMIC, STRING, tensor_type
 from tweeze._spans import Spans
 from tweeze._tracing import ops
 from tweeze._tracing.program import Program, quote
@@ -19,7 +19,6 @@ from tweeze._tracing.terms import (
     Term,
     declared_type,
     element_type,
-    tensor_type,
 )
 
 PYTHON_DTYPES: dict[type, DType] = {
@@ -53,8 +52,7 @@ class ArrayKind(NamedTuple):
     is_strided: bool
 
     def declare(self, p: Program, position: int | None) -> Term:
-        unknown = tuple("?" if n == DYNAMIC else n for n in self.shape)
-        type = tensor_type(unknown, declared_type(self.dtype))
+        type = tensor_type(self.shape, declared_type(self.dtype))
         name = p.argument(type, self.is_strided)
         shape: list[Extent] = list(self.shape)
         for axis, extent in enumerate(self.shape):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tweeze import _core, _inputs
-from tweeze._kernels import MAX_KERNELS, compile_module
+from tweeze._kernels import MAX_KERNELS, compile_main
 from tweeze._tracing import arguments, traced
 from tweeze._tracing.program import Program
 from tweeze._tracing.terms import Term
@@ -42,5 +42,4 @@ def _get_kernel(
     p = Program(has_locations=False)
     with p.prologue():
         terms = [kind.declare(p, None) for kind in kinds]
-    source = p.finish([op(p, *terms, **options)])
-    return compile_module(source.encode(), "<tweeze>", device)["main"]
+    return compile_main(p.finish([op(p, *terms, **options)]), device)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from tweeze._ir import join
 from tweeze._tracing import scalars
 from tweeze._tracing.program import Program
 from tweeze._tracing.scalars import Arithmetic
-from tweeze._tracing.terms import INT64, DType, Shape, Term, element_type, join
+from tweeze._tracing.terms import INT64, DType, Shape, Term, element_type
 
 Body = Callable[..., str]
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tweeze._errors import ElementTypeError
+from tweeze._ir import join, tensor_type
 from tweeze._tracing import extents, kernels, numbers
 from tweeze._tracing.program import Program
 from tweeze._tracing.terms import (
@@ -16,8 +17,6 @@ from tweeze._tracing.terms import (
     Term,
     declared_type,
     format_shape,
-    join,
-    tensor_type,
 )
 
 

@@ -1,4 +1,4 @@
-"""The text of the function being built."""
+"""The function being traced, and what is known of its values."""
 
 import contextlib
 import inspect
@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from tweeze._ir import FunctionText, join, tensor_type
 from tweeze._tracing.terms import (
     DType,
     Extent,
@@ -19,8 +20,6 @@ from tweeze._tracing.terms import (
     category,
     declared_type,
     element_type,
-    join,
-    tensor_type,
 )
 
 _NAME = re.compile(r"%\w+")
@@ -45,11 +44,12 @@ class NeedsConstants(BaseException):
         self.positions = positions
 
 
-class Program:
+class Program(FunctionText):
     """One function. Its scalar ops are numbered by value, so that an extent which
     is computed twice has one name and needs no check against itself."""
 
     def __init__(self, *, has_locations: bool, is_portable: bool = False) -> None:
+        super().__init__()
         # Whether only public ops may be used, and strings are single arguments.
         self.is_portable = is_portable
         # The values of the arguments that follow those of the traced function.
@@ -65,23 +65,9 @@ class Program:
         # The argument that each scalar or batch extent comes straight from.
         self.origins: dict[str, int] = {}
         self._has_locations = has_locations
-        self._counter = itertools.count()
-        self._arguments: list[str] = []
         self._prologue: list[str] = []
-        self._lines: list[str] = []
         self._names: ChainMap[str, str] = ChainMap()
         self._definitions: dict[str, str] = {}
-
-    def argument(self, type: str, is_strided: bool = False) -> str:
-        name = f"%arg{len(self._arguments)}"
-        self._arguments.append(f"{name}: {type}" + " {tweeze.strided}" * is_strided)
-        return name
-
-    def fresh_name(self) -> str:
-        return f"%{next(self._counter)}"
-
-    def statement(self, text: str) -> None:
-        self._lines.extend(text.split("\n"))
 
     def op(self, text: str) -> str:
         """Adds an op that has one result and cannot fail, unless it is there."""
@@ -234,13 +220,9 @@ class Program:
         raise NeedsConstants(frozenset(positions))
 
     def finish(self, results: Sequence[Term]) -> str:
-        names, types = zip(*map(self.with_sign, results), strict=True)
-        self.statement(f"return {join(names)} : {join(types)}")
-        return (
-            f"func.func @main({join(self._arguments)}) -> ({join(types)}) {{\n"
-            + "".join(f"  {line}\n" for line in self._prologue + self._lines)
-            + "}\n"
-        )
+        signed = [self.with_sign(term) for term in results]
+        self._lines[:0] = self._prologue
+        return self.format(signed)
 
     def _location(self) -> str:
         if not (self._has_locations and (caller := _find_caller())):

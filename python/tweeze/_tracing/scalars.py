@@ -5,16 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from tweeze._ir import join
 from tweeze._tracing.program import Program
-from tweeze._tracing.terms import (
-    FLOAT32,
-    INT32,
-    INT64,
-    DType,
-    category,
-    element_type,
-    join,
-)
+from tweeze._tracing.terms import FLOAT32, INT32, INT64, DType, category, element_type
 
 # For each of NumPy's ufuncs: the signed, unsigned and floating-point predicates.
 PREDICATES = {

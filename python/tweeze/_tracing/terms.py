@@ -1,12 +1,11 @@
 """Values of the function being built, and their types."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tweeze._dtypes import mlir_name
-from tweeze._kernels import STRING
+from tweeze._ir import STRING, join, tensor_type
 
 DType = np.dtype[Any]
 # A number, or the name of an `index` value. Equal names are equal extents.
@@ -59,17 +58,5 @@ def element_type(dtype: DType) -> str:
     return declared_type(dtype).removeprefix("u")
 
 
-def tensor_type(shape: Shape, element: str) -> str:
-    return f"tensor<{''.join(f'{_show(extent)}x' for extent in shape)}{element}>"
-
-
 def format_shape(shape: Shape) -> str:
-    return f"[{join(map(_show, shape))}]"
-
-
-def join(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items))
-
-
-def _show(extent: Extent) -> str:
-    return "?" if isinstance(extent, str) else str(extent)
+    return f"[{join('?' if isinstance(extent, str) else extent for extent in shape)}]"

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tweeze._ir import join
 from tweeze._tracing import extents, kernels
 from tweeze._tracing.extents import INT64_MAX
 from tweeze._tracing.program import Program
-from tweeze._tracing.terms import Extent, Shape, Term, format_shape, join
+from tweeze._tracing.terms import Extent, Shape, Term, format_shape
 
 _BAD_RESHAPE = "reshape: shape [{values}] cannot become [{bound}]"
 
