@@ -16,6 +16,8 @@ TOO_LARGE = [
     "repeats.pack()",
     "repeats.tolist()",
     "tw.jit(lambda x: x[:, None] * x)(row)",
+    "tw.jit(lambda x: x[:, None] // (x + 1))(row)",
+    "tw.jit(lambda x: x[:, None] % (x + 1) * 2)(row)",
     "tw.jit(lambda n: tw.gather_nd(row, tw.arange(n)[:, None] % 2))(10**15)",
     "tw.jit(lambda n: tw.broadcast_to(n, (n, n)))(2**40)",
     "tw.jit(lambda x: tw.broadcast_to(x, (2**32, 2**32)).reshape(-1))(1)",

@@ -78,11 +78,14 @@ def ufunc(p: Program, name: str, *terms: Term) -> Term:
         p.fail(TypeError, f"NumPy has no {name} for {found}")
     operands = [promote(p, term, dtype) for term in terms]
     a = Arithmetic(p, dtype)
-    if name in _PRECONDITIONS and dtype.kind in "iu":
-        _require_second_operand(a, shape, operands[1], *_PRECONDITIONS[name])
     body = functools.partial(scalars.apply, a, name)
+    computed = map_elements(p, shape, result, operands, body)
+    if name in _PRECONDITIONS and dtype.kind in "iu":
+        # The body is safe on any operands. Behind its check, it would wait for a
+        # pass over the whole shape, and so would the refusal of too large a result.
+        _require_second_operand(a, shape, operands[1], *_PRECONDITIONS[name])
     is_weak = result != BOOL and all(term.is_weak for term in terms)
-    return map_elements(p, shape, result, operands, body)._replace(is_weak=is_weak)
+    return computed._replace(is_weak=is_weak)
 
 
 def _require_second_operand(
