@@ -102,6 +102,15 @@ def test_python_scalars_adapt_and_numpy_scalars_do_not():
     assert_as_unfused(function, x, i, 3, 0.1, np.int32(7), np.uint8(200))
 
 
+def test_a_ufunc_of_python_scalars_does_not_adapt():
+    def function(i, x, n, f):
+        return i * np.minimum(n, 9), i * np.divmod(n, 9)[1], x * tw.floor(f)
+
+    i, x = np.array([100], np.int8), np.array([0.1], np.float32)
+    assert tw.jit(function)(i, x, 4, 2.5)[0].tolist() == [400]
+    assert_as_unfused(function, i, x, 4, 2.5)
+
+
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint32", "int64", *FLOATS])
 def test_astype(dtype):
     targets = ["bool", *INTEGERS, *FLOATS, "complex64"]

@@ -140,10 +140,10 @@ class Traced:
         if options:
             refuse(f"numpy.{name} with {next(iter(options))}=")
         if name == "divmod":
-            return _divmod(*operands)
+            return tuple(map(_as_numpy, _divmod(*operands)))
         if name not in scalars.SUPPORTED:
             refuse(f"numpy.{name}")
-        return apply_ufunc(name, *operands)
+        return _as_numpy(apply_ufunc(name, *operands))
 
     def __array_function__(self, function: Callable[..., Any], *_: Any) -> NoReturn:
         name = function.__name__
@@ -261,6 +261,11 @@ def apply_ufunc(name: str, *operands: Any) -> Traced:
 
 def _divmod(*operands: Any) -> tuple[Traced, Traced]:
     return apply_ufunc("floor_divide", *operands), apply_ufunc("remainder", *operands)
+
+
+def _as_numpy(value: Traced) -> Traced:
+    """Unlike an operator, a ufunc makes a NumPy scalar of Python's numbers."""
+    return Traced(value._program, value._term._replace(is_weak=False))
 
 
 def _to_subscript(item: Any) -> Extent | views.Slice | None:
