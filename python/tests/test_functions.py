@@ -75,6 +75,14 @@ def test_to_number_of_other_types(call):
     assert_same(parsed, np.uint64([2**64 - 1, 2**62]))
 
 
+@pytest.mark.parametrize("make", [np.int64, np.uint64, np.array])
+def test_a_traced_default_must_fit(make, device):
+    parse = tw.jit(lambda text, default: tw.to_number(text, np.int8, default), device)
+    assert_same(parse(["1", "x"], make(127)), np.int8([1, 127]))
+    with pytest.raises(tw.InvalidArgumentError, match="default does not fit int8"):
+        parse(["1", "x"], make(128))
+
+
 def test_decode_raw(call):
     fields = [b"\1\2\3\4", b"\xff\xfe\0\0"]
     little, big = [[513, 1027], [65279, 0]], [[258, 772], [65534, 0]]

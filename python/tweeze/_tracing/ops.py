@@ -159,7 +159,16 @@ def _to_default(p: Program, op: str, default: Term, dtype: DType) -> Term:
     if default.constant is not None:
         # NumPy would wrap its own integers.
         default = default._replace(constant=np.asarray(default.constant).item())
+    elif dtype.kind in "iu" and not default.is_weak:
+        _require_fit(p, f"{op}: default", default, dtype)
     return numbers.promote(p, default, dtype)
+
+
+def _require_fit(p: Program, name: str, term: Term, dtype: DType) -> None:
+    if np.can_cast(term.dtype, dtype):
+        return
+    fits = numbers.ufunc(p, "equal", term, numbers.astype(p, term, dtype))
+    p.require([fits.name], "overflow", f"{name} does not fit {dtype}", type=fits.type)
 
 
 def _require_strings(p: Program, name: str, term: Term) -> None:
