@@ -39,6 +39,9 @@ def read(value: Any, fill: bytes | None = None) -> Array | Spans:
         return _read_python(value.as_py())
     if _is_arrow_column(value):
         return _read_arrow(value, fill)
+    if _is_tensorflow_string(value):
+        # On its own, a scalar variable would become an S array, and lose its NULs.
+        return np.asarray(value, object)
     if hasattr(value, "__dlpack__"):
         return _read_dlpack(value)
     if "/device:GPU:" in str(getattr(value, "device", "")):
@@ -148,16 +151,19 @@ def _read_dlpack(value: Any) -> Array:
         return np.asarray(value)
     if device_type in _GPU_TYPES:
         return _core.from_dlpack(_export(value, stream=_CUDA_DEFAULT_STREAM))
-    if device_type in _HOST_TYPES and getattr(value, "dtype", None) != "string":
+    if device_type in _HOST_TYPES:
         return _core.from_dlpack(_export(value))
     return np.asarray(value)
+
+
+def _is_tensorflow_string(value: Any) -> bool:
+    dtype: Any = getattr(value, "dtype", None)
+    return hasattr(dtype, "as_numpy_dtype") and dtype.name == "string"
 
 
 def _read_tensorflow_gpu(value: Any) -> Array:
     """TensorFlow 2.19 has no __dlpack__; its own export waits for the GPU."""
     tf = sys.modules["tensorflow"]
-    if value.dtype == "string":
-        return np.asarray(value)
     capsule = tf.experimental.dlpack.to_dlpack(tf.convert_to_tensor(value))
     return _core.from_dlpack(capsule)
 

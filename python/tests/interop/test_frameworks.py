@@ -49,8 +49,9 @@ def test_a_gradient_is_not_dropped_in_silence():
 
 
 @pytest.mark.parametrize("values", [b"ab\0", [b"ab\0", b"cd"]])
-def test_tensorflow_strings(values):
-    assert tw.Strings(tf.constant(values)).tolist() == values
+@pytest.mark.parametrize("make", [tf.constant, tf.Variable])
+def test_tensorflow_strings(make, values):
+    assert tw.Strings(make(values)).tolist() == values
 
 
 USE = {
