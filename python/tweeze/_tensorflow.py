@@ -36,7 +36,8 @@ def from_tensorflow(concrete_function: Any, device: str = "cpu") -> Callable[...
         if isinstance(leaf, tf.TypeSpec) and not is_dense:
             raise TypeError(f"only dense tensors can be passed, not {leaf}")
     for leaf in tf.nest.flatten(outputs):
-        if leaf is not None and not isinstance(leaf, tf.Tensor):
+        # A function that was loaded from a SavedModel has specs here.
+        if leaf is not None and not isinstance(leaf, tf.Tensor | tf.TensorSpec):
             raise TypeError(f"only dense tensors can be returned, not {type(leaf)}")
 
     module = compile(_to_mlir(tf, concrete_function), device)

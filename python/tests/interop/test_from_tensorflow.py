@@ -118,6 +118,20 @@ def test_variables_are_frozen_and_captures_bound():
     assert (words.tolist(), numbers.tolist()) == (["b", "a"], [1, 0])
 
 
+def test_a_signature_of_a_saved_model(tmp_path):
+    def function(z, a):
+        return {"word": tf.gather_nd(model.words, z - a), "ids": z}
+
+    model = tf.Module()
+    model.words = tf.Variable(["x", "y"])
+    specs = [tf.TensorSpec([None, 1], tf.int32, name) for name in "za"]
+    model.pick = tf.function(function, input_signature=specs)
+    tf.saved_model.save(model, tmp_path, model.pick)
+    loaded = tf.saved_model.load(tmp_path)
+    result = tw.from_tensorflow(loaded.signatures["serving_default"])(z=[[3]], a=[[2]])
+    assert (result["word"].tolist(), result["ids"].tolist()) == (["y"], [[3]])
+
+
 def test_structured_arguments():
     def function(pair, scale, *, z, a):
         return None, {"sum": (pair["y"] - pair["x"][0]) * scale + z - a}
