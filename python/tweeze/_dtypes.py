@@ -1,4 +1,4 @@
-"""How NumPy, DLPack and MLIR name element types."""
+"""How NumPy, DLPack, TensorFlow and MLIR name element types."""
 
 from typing import Any
 
@@ -50,6 +50,16 @@ def dlpack_code(dtype: np.dtype[Any]) -> int:
         if name.format(dtype.itemsize * 8) == dtype.name:
             return code
     raise BufferError(f"DLPack has no type for {dtype}")
+
+
+def is_tensorflow_dtype(value: object) -> bool:
+    return hasattr(type(value), "as_numpy_dtype")
+
+
+def to_numpy(dtype: Any) -> np.dtype[Any]:
+    """Takes whatever NumPy takes, or one of TensorFlow's types."""
+    result: np.dtype[Any] = np.dtype(getattr(dtype, "as_numpy_dtype", dtype))
+    return result
 
 
 def mlir_name(dtype: np.dtype[Any]) -> str:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tweeze import _core, _errors
 from tweeze._core import DeviceArray
+from tweeze._dtypes import is_tensorflow_dtype
 from tweeze._spans import Spans, from_offsets
 
 Array = NDArray[Any] | DeviceArray
@@ -158,7 +159,7 @@ def _read_dlpack(value: Any) -> Array:
 
 def _is_tensorflow_string(value: Any) -> bool:
     dtype: Any = getattr(value, "dtype", None)
-    return hasattr(dtype, "as_numpy_dtype") and dtype.name == "string"
+    return is_tensorflow_dtype(dtype) and dtype.name == "string"
 
 
 def _read_tensorflow_gpu(value: Any) -> Array:

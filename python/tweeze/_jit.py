@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from tweeze import _core, _inputs
+from tweeze._dtypes import is_tensorflow_dtype
 from tweeze._errors import show
 from tweeze._kernels import compile_main
 from tweeze._spans import from_parts
@@ -131,7 +132,9 @@ class JitFunction:
 
 
 def _read(value: Any) -> Any:
-    return _Static(value) if isinstance(value, _STATIC_TYPES) else arguments.read(value)
+    if isinstance(value, _STATIC_TYPES) or is_tensorflow_dtype(value):
+        return _Static(value)
+    return arguments.read(value)
 
 
 def _specialize(values: Sequence[Any], attempt: Callable[[_Kinds], Any]) -> Any:

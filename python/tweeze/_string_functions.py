@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tweeze import _inputs
+from tweeze import _dtypes, _inputs
 from tweeze._errors import InvalidArgumentError, wrong_dtype
 from tweeze._strings import Strings
 from tweeze._substr import resolve_unit
@@ -93,7 +93,7 @@ def decode_raw(
     """
     given = _merge_dtypes("decode_raw", dtype, out_type, None)
     wanted = traced.to_dtype(given)
-    stored = np.dtype(getattr(given, "as_numpy_dtype", given))
+    stored = _dtypes.to_numpy(given)
     if little_endian is None:
         little_endian = stored.isnative == (sys.byteorder == "little")
     elif little_endian and stored.byteorder == ">":

@@ -32,7 +32,8 @@ def test_to_number(dtype, rng):
     text = [str(number) for number in rng.integers(-(2**31), 2**31, 2000)]
     if dtype.is_floating:
         text = [f"{x[:3]}.{x[3:]}e{rng.integers(-30, 30)}" for x in text] + text
-    assert_same(tw.to_number(text, out_type=dtype), tf.strings.to_number(text, dtype))
+    for to_number in (tw.to_number, tw.jit(tw.to_number)):
+        assert_same(to_number(text, out_type=dtype), tf.strings.to_number(text, dtype))
 
 
 @pytest.mark.parametrize("little_endian", [True, False])

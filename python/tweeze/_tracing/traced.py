@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from tweeze._dtypes import mlir_name
+from tweeze._dtypes import mlir_name, to_numpy
 from tweeze._tracing import arguments, extents, numbers, ops, scalars, views
 from tweeze._tracing.program import Program
 from tweeze._tracing.terms import DType, Extent, Shape, Term, format_shape
@@ -219,8 +219,8 @@ def to_term(value: Any) -> Term:
 
 
 def to_dtype(dtype: Any) -> DType:
-    """Takes whatever NumPy takes, or one of TensorFlow's types."""
-    result: DType = np.dtype(getattr(dtype, "as_numpy_dtype", dtype))
+    """Returns the type in the host's byte order, or raises if MLIR lacks it."""
+    result = to_numpy(dtype)
     mlir_name(result)
     return result if result.isnative else result.newbyteorder()
 
