@@ -153,6 +153,12 @@ def test_array_protocols():
         len(tw.Strings("a"))
 
 
+def test_membership_is_equality_with_any_element():
+    for strings in (tw.Strings(GRID), tw.Strings(GRID)[1], tw.Strings("é")):
+        found = [value in strings for value in ("é", "é".encode(), "e", 1, None)]
+        assert found == [True, True, False, False, False]
+
+
 @pytest.mark.parametrize(
     ("strings", "expected"),
     [

@@ -106,6 +106,9 @@ class Strings:
             return iter(self.to_numpy())
         return (self[row] for row in range(len(self)))
 
+    def __contains__(self, value: object) -> bool:
+        return bool(np.any(self == value))
+
     def __getitem__(self, key: Any) -> Any:
         """Indexes as NumPy does: an integer per dimension gives one string."""
         picked = self._wrap(self._spans.pick(lambda spans: spans[key]))
