@@ -113,8 +113,9 @@ def test_columns_of_numbers(column):
         pl.Series([1, 2, None]),
         pd.Series([1, 2, None], dtype="Int64"),
         np.ma.masked_array([1, 2, 3], [0, 0, 1]),
+        [1, 2.5, None],
     ],
-    ids=["arrow", "polars", "pandas", "masked"],
+    ids=["arrow", "polars", "pandas", "masked", "list"],
 )
 def test_null_numbers_are_named(column):
     with pytest.raises(ValueError, match="row 2 is null"):
@@ -199,6 +200,7 @@ def test_failure_is_in_the_users_shapes():
         ((TABLE, np.array([["0"]])), {}, "indices must hold integers"),
         ((np.zeros(1, "O,i4"), [[0]]), {}, "params must hold numbers or strings"),
         (([1, "a"], [[0]]), {}, "expected strings, but row 0 is 1"),
+        (({"a": 1}, [[0]]), {}, "a string or a dense array, not {'a': 1}"),
         ((TABLE, PICKS), {"out_of_bounds": "skip"}, "one of 'default', .*not 'skip'"),
         ((TABLE, PICKS), {"device": "tpu"}, "unknown device 'tpu'"),
     ],

@@ -178,6 +178,11 @@ def test_anything_else_is_refused_by_name(function, named):
         tw.jit(function)(TABLE)
 
 
+def test_an_option_cannot_be_traced():
+    with pytest.raises(ValueError, match=r"unit must be one of .* not <traced strings"):
+        tw.jit(tw.length)(["a"], "UTF8_CHAR")
+
+
 def test_a_traced_value_cannot_leave_its_trace():
     leaked = []
     tw.jit(lambda x: leaked.append(x) or x).mlir(TABLE)

@@ -92,6 +92,7 @@ def test_nulls_raise_unless_filled(form, values):
 def test_a_column_of_nothing_but_nulls():
     assert tw.Strings(pa.nulls(2), fill_null="").tolist() == ["", ""]
     assert tw.Strings([np.nan], fill_null="x").tolist() == ["x"]
+    assert tw.Strings([np.nan, None], fill_null="x").tolist() == ["x", "x"]
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,7 @@ def test_lists_keep_trailing_nuls_and_mixed_lists_are_bytes():
         ([["a", "b"], ["c", 4]], r"element \[1, 1\], in row 1, is 4"),
         ([["a", "b"], [None, "d"]], r"element \[1, 0\], in row 1, is null"),
         (["a", "\ud800"], r"surrogates not allowed, in element \[1\]"),
+        ("\ud800", "surrogates not allowed$"),
     ],
 )
 def test_bad_values(values, message):

@@ -96,7 +96,8 @@ def show(value: object) -> str:
 
 
 def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
+    # A traced string cannot be compared while tracing.
+    if not isinstance(value, str) or value not in choices:
         listed = ", ".join(map(repr, choices))
         raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
 
@@ -135,6 +136,10 @@ def null_string(position: int, shape: Sequence[int]) -> Exception:
 
 
 def not_a_string(position: int, shape: Sequence[int], value: object) -> Exception:
+    if not shape:
+        return ElementTypeError(
+            f"expected a string or a dense array, not {show(value)}"
+        )
     is_ragged = isinstance(value, list | tuple | np.ndarray)
     return ElementTypeError(
         f"expected strings, but {_name_row(position, shape)} is {show(value)}"
@@ -143,7 +148,7 @@ def not_a_string(position: int, shape: Sequence[int], value: object) -> Exceptio
 
 
 def unencodable(position: int, shape: Sequence[int], error: Exception) -> Exception:
-    if isinstance(error, UnicodeEncodeError):
+    if isinstance(error, UnicodeEncodeError) and shape:
         error.reason += f", in element {format_element(position, shape)}"
     return error
 

@@ -113,8 +113,19 @@ def _read_python(value: Any) -> NDArray[Any]:
         array = np.asarray(value)
         if array.dtype.kind not in STRING_KINDS:
             return array
+        _refuse_null_numbers(array)
     # NumPy's own strings would drop trailing NULs and turn numbers into text.
     return np.array(value, dtype=object)
+
+
+def _refuse_null_numbers(objects: NDArray[Any]) -> None:
+    """Otherwise a None among numbers would have them taken for bad strings."""
+    if not all(x is None or isinstance(x, int | float) for x in objects.flat):
+        return
+    is_null = np.equal(objects, np.array(None))
+    # NaN is a null among strings.
+    if is_null.any() and not all(x != x for x in objects[~is_null]):
+        raise _errors.null_number(int(is_null.argmax()), objects.shape)
 
 
 def _is_arrow_column(value: Any) -> bool:
