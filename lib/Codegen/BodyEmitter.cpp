@@ -9,6 +9,17 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
+Values tweeze::cloneOnVectors(OpBuilder &builder, Operation &op,
+                              ValueRange operands, int64_t lanes) {
+  auto types = llvm::map_to_vector(op.getResultTypes(), [&](Type type) -> Type {
+    return VectorType::get(lanes, type);
+  });
+  return builder
+      .create(op.getLoc(), op.getName().getIdentifier(), operands, types,
+              op.getAttrs())
+      ->getResults();
+}
+
 BodyEmitter::BodyEmitter(ScalarBuilder &b, const KernelInfo &kernel)
     : b(b), kernel(kernel),
       coordinates(kernel.getOp().getNumLoops(), b.index(0)) {}
@@ -64,14 +75,11 @@ void BodyEmitter::emitVectorized(Operation &op, int64_t lanes) {
     return llvm::map_to_vector(originals,
                                [&](Value x) { return getVector(x, lanes); });
   };
-  auto types = llvm::map_to_vector(op.getResultTypes(), [&](Type type) -> Type {
-    return VectorType::get(lanes, type);
-  });
   Values results;
   if (auto load = dyn_cast<memref::LoadOp>(op)) {
     Values indices = llvm::map_to_vector(
         load.getIndices(), [&](Value x) { return mapping.lookupOrDefault(x); });
-    results = {vector::LoadOp::create(b, cast<VectorType>(types.front()),
+    results = {vector::LoadOp::create(b, VectorType::get(lanes, load.getType()),
                                       load.getMemRef(), indices)};
   } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
     auto emitBlock = [&](Block *block) {
@@ -84,10 +92,7 @@ void BodyEmitter::emitVectorized(Operation &op, int64_t lanes) {
         [&] { return emitBlock(branch.thenBlock()); },
         [&] { return emitBlock(branch.elseBlock()); });
   } else {
-    results =
-        b.OpBuilder::create(op.getLoc(), op.getName().getIdentifier(),
-                            getVectors(op.getOperands()), types, op.getAttrs())
-            ->getResults();
+    results = cloneOnVectors(b, op, getVectors(op.getOperands()), lanes);
   }
   mapping.map(op.getResults(), results);
 }

@@ -71,6 +71,10 @@ private:
   IRMapping mapping;
 };
 
+/// Copies an elementwise op of scalars, to work on vectors.
+Values cloneOnVectors(OpBuilder &builder, Operation &op, ValueRange operands,
+                      int64_t lanes);
+
 } // namespace mlir::tweeze
 
 #endif // TWEEZE_LIB_CODEGEN_BODYEMITTER_H

@@ -5,6 +5,7 @@ add_tweeze_library(TweezeCodegen
   LowerExpandShape.cpp
   CPU/Broadcasts.cpp
   CPU/LoopNest.cpp
+  CPU/NarrowRows.cpp
   CPU/Prefetcher.cpp
   CPU/RowQueue.cpp
   CPU/Rows.cpp
@@ -13,6 +14,7 @@ add_tweeze_library(TweezeCodegen
   CPU/Tasks.cpp
   CPU/UsualPath.cpp
   CPU/VectorGather.cpp
+  CPU/Widener.cpp
   LLVM/AddressChecks.cpp
   LLVM/ConnectRuntime.cpp
   LLVM/EntryPoints.cpp

@@ -169,16 +169,17 @@ int64_t KernelInfo::getWidestElementSize() const {
   return widest;
 }
 
+bool KernelInfo::isMinimum(Operation *nested) const {
+  Operation *yield = op.getBody()->getTerminator();
+  return llvm::any_of(checks, [&](unsigned i) {
+    return yield->getOperand(i).getDefiningOp() == nested;
+  });
+}
+
 SmallVector<Operation *> KernelInfo::getOps(Level level) const {
-  Block *body = op.getBody();
-  auto isMinimum = [&](Operation &nested) {
-    return llvm::any_of(checks, [&](unsigned i) {
-      return body->getTerminator()->getOperand(i).getDefiningOp() == &nested;
-    });
-  };
   SmallVector<Operation *> ops;
-  for (Operation &nested : body->without_terminator())
-    if (getLevel(&nested) == level && !isMinimum(nested))
+  for (Operation &nested : op.getBody()->without_terminator())
+    if (getLevel(&nested) == level && !isMinimum(&nested))
       ops.push_back(&nested);
   return ops;
 }

@@ -54,7 +54,9 @@ public:
   /// row.
   int64_t getWidestElementSize() const;
 
-  /// Returns the body's ops of `level`, but for the checks' minima.
+  /// Returns whether `nested` is the minimum that ends a check.
+  bool isMinimum(Operation *nested) const;
+  /// Returns the body's ops of `level`, but for those.
   SmallVector<Operation *> getOps(Level level) const;
   Level getLevel(Value value) const { return levels.lookup(value); }
   Level getLevel(Operation *nested) const { return opLevels.lookup(nested); }

@@ -54,6 +54,41 @@ def test_elements_gathered_by_the_vector(dtype, index_type, depth, batch_dims, m
             )
 
 
+def blend(table, at, weights, bias, mode):
+    """Has each kind of value that a narrow row can meet."""
+    rows = [tw.gather_nd(table, at + step, 1, out_of_bounds=mode) for step in (0, 1)]
+    mixed = rows[0] * weights[..., None] + rows[1] * (1 - weights[..., None])
+    columns = tw.arange(table.shape[-1]).astype(table.dtype)
+    return tw.where(weights[..., None] > 1, mixed + bias, rows[0] - columns)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "width", "mode"),
+    [
+        (np.float32, 3, "clamp"),
+        (np.float32, 2, "error"),
+        (np.float32, 7, "zero"),
+        (np.float64, 3, "wrap"),
+        (np.float16, 5, "clamp"),
+        (np.uint8, 3, "zero"),
+        (np.int16, 4, "error"),
+    ],
+)
+def test_narrow_rows_share_a_vector(dtype, width, mode):
+    rng = np.random.default_rng(width)
+    table = rng.integers(0, 50, (2, 9, 11, width)).astype(dtype)
+    bias = rng.integers(0, 9, width).astype(dtype)
+    fused = tw.jit(lambda *inputs: blend(*inputs, mode))
+    weights = rng.integers(0, 4, (2, 149)).astype(dtype)
+    # The first is the table's last row, which nothing may be read behind.
+    for odd in [7, 9], [0, -1], [8, 3], [2**31 - 2, 0], [3, 3]:
+        for row in 0, 63, 64, 140, 148:
+            at = rng.integers(0, (7, 9), (2, 149, 2), np.int32)
+            at[1, row] = odd
+            inputs = (table, at, weights, bias)
+            assert outcome(fused, *inputs) == outcome(blend, *inputs, mode)
+
+
 def test_fields_of_every_size():
     sizes = range(1, 10)
     parse = tw.jit(

@@ -17,11 +17,15 @@ RunBuilder::RunBuilder(ScalarBuilder &b, const KernelInfo &kernel,
     : b(b), kernel(kernel), cpu(cpu), rows(rows), prefetcher(prefetcher),
       loop(loop), work(estimateWork(*kernel.getOp().getBody())),
       body(b, kernel), queue(RowQueue::create(b, kernel)),
-      usualPath(UsualPath::create(b, kernel)) {
+      usualPath(UsualPath::create(b, kernel)),
+      narrowRows(loop ? NarrowRows::create(b, kernel, body, *loop)
+                      : std::nullopt) {
   body.emitInvariants();
 }
 
 Value RunBuilder::limitLength(Value length) {
+  if (narrowRows)
+    return b.min(length, NarrowRows::kCapacity);
   return queue ? b.min(length, RowQueue::kCapacity) : length;
 }
 
@@ -48,6 +52,8 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
   Value start = b.index(0);
   if (kernel.getRowLoop()) {
     Values soFar = queue ? fillQueue(run, minima) : Values(minima);
+    if (narrowRows)
+      start = narrowRows->build(run.first, b.select(prefetches, 0, run.length));
     // LLVM would merge two stores that differ only in streaming, and drop that.
     return b.ifElse(
         rows.isStreaming(),

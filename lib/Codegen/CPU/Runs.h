@@ -14,6 +14,7 @@
 #define TWEEZE_LIB_CODEGEN_CPU_RUNS_H
 
 #include "Codegen/CPU/Cpu.h"
+#include "Codegen/CPU/NarrowRows.h"
 #include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/RowQueue.h"
 #include "Codegen/CPU/Rows.h"
@@ -38,7 +39,7 @@ public:
 
   /// Returns `length`, or less if a run cannot be so long.
   Value limitLength(Value length);
-  bool limitsLength() const { return queue.has_value(); }
+  bool limitsLength() const { return queue || narrowRows; }
 
   /// Returns `minima`, one for each check, with the run taken in.
   Values build(const Run &run, ValueRange minima);
@@ -69,6 +70,7 @@ private:
   BodyEmitter body;
   std::optional<RowQueue> queue;
   std::optional<UsualPath> usualPath;
+  std::optional<NarrowRows> narrowRows;
 };
 
 } // namespace mlir::tweeze

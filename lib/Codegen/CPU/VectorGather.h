@@ -2,8 +2,7 @@
 //
 // A gather of single elements from a table in the cache spends its time on
 // checks and addresses. This runs such a kernel with one iteration in each lane
-// of a vector. LLVM's vectorizer would keep the addresses at 64 bits, and then
-// gains nothing.
+// of a vector.
 //
 //===----------------------------------------------------------------------===//
 
