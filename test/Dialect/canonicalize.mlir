@@ -43,6 +43,33 @@ func.func @fold_substr() -> tensor<2x2x!tweeze.string> {
   return %cut : tensor<2x2x!tweeze.string>
 }
 
+// A continuation byte starts a unit only at the start of a string.
+// CHECK-LABEL: @fold_length
+// CHECK-DAG: %[[BYTES:.*]] = arith.constant dense<[4, 0, 3]> : tensor<3xi32>
+// CHECK-DAG: %[[UNITS:.*]] = arith.constant dense<[3, 0, 2]> : tensor<3xi64>
+// CHECK-DAG: %[[NONE:.*]] = arith.constant dense<> : tensor<0xi32>
+// CHECK: %[[ANY:.*]] = tensor.cast %[[UNITS]]
+// CHECK: return %[[BYTES]], %[[ANY]], %[[NONE]]
+func.func @fold_length() -> (tensor<3xi32>, tensor<?xi64>, tensor<0xi32>) {
+  %words = tweeze.constant dense<["año", "", "\80\80a"]> : tensor<3x!tweeze.string>
+  %nothing = tweeze.constant dense<> : tensor<0x!tweeze.string>
+  %bytes = tweeze.length %words : (tensor<3x!tweeze.string>) -> tensor<3xi32>
+  %units = tweeze.length %words unit(utf8) : (tensor<3x!tweeze.string>) -> tensor<?xi64>
+  %none = tweeze.length %nothing : (tensor<0x!tweeze.string>) -> tensor<0xi32>
+  return %bytes, %units, %none : tensor<3xi32>, tensor<?xi64>, tensor<0xi32>
+}
+
+// CHECK-LABEL: @fold_equal
+// CHECK-NEXT: arith.constant dense<{{\[}}[true, false, false], [false, false, true]]>
+// CHECK-NEXT: return
+func.func @fold_equal() -> tensor<2x3xi1> {
+  %column = tweeze.constant dense<[["a"], [""]]> : tensor<2x1x!tweeze.string>
+  %row = tweeze.constant dense<["a", "a\00", ""]> : tensor<3x!tweeze.string>
+  %matches = tweeze.equal %column, %row
+      : (tensor<2x1x!tweeze.string>, tensor<3x!tweeze.string>) -> tensor<2x3xi1>
+  return %matches : tensor<2x3xi1>
+}
+
 // What `default` does to a bad index depends on the target.
 // CHECK-LABEL: @failures_stay
 // CHECK: tweeze.gather_nd

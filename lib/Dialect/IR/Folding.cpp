@@ -6,7 +6,6 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/OwningOpRef.h"
-#include "tweeze/Dialect/IR/Tweeze.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -76,6 +75,16 @@ int64_t tweeze::getBroadcastSource(int64_t position,
     stride *= extent;
   }
   return source;
+}
+
+SmallVector<size_t> tweeze::getUnitBoundaries(StringRef string,
+                                              StringUnit unit) {
+  SmallVector<size_t> boundaries;
+  for (auto [offset, byte] : llvm::enumerate(string.bytes()))
+    if (unit == StringUnit::Byte || offset == 0 || (byte & 0xC0) != 0x80)
+      boundaries.push_back(offset);
+  boundaries.push_back(string.size());
+  return boundaries;
 }
 
 namespace {

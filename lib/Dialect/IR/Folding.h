@@ -5,6 +5,7 @@
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/PatternMatch.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
 
 namespace mlir::tweeze {
 
@@ -12,8 +13,8 @@ namespace mlir::tweeze {
 /// keeps folding cheap, and a huge splat from being expanded.
 bool isSmallEnoughToFold(ArrayRef<int64_t> shape);
 
-/// The same for a result of `shape` that is picked or cut from `source`, whose
-/// longest string it might repeat throughout.
+/// The same for a result of `shape` that is computed from `source`, whose
+/// longest string each element might copy or scan.
 bool isSmallEnoughToFold(ArrayRef<int64_t> shape, DenseElementsAttr source);
 
 /// Returns the elements of a constant operand, or null.
@@ -32,6 +33,9 @@ Attribute getFoldResult(DenseElementsAttr elements);
 /// `position` in `resultShape`.
 int64_t getBroadcastSource(int64_t position, ArrayRef<int64_t> resultShape,
                            ArrayRef<int64_t> shape);
+
+/// Returns the byte offset of each unit of `string`, then its size (S5).
+SmallVector<size_t> getUnitBoundaries(StringRef string, StringUnit unit);
 
 /// Adds a pattern that gives the op named `opName` the most static types that
 /// it can have: it looks through casts of its operands, and casts its result.

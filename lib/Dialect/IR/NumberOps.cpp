@@ -69,6 +69,19 @@ LogicalResult LengthOp::reifyResultShapes(OpBuilder &builder,
   return reifyFromInput(*this, builder, shapes);
 }
 
+OpFoldResult LengthOp::fold(FoldAdaptor adaptor) {
+  DenseElementsAttr input = getConstantElements(adaptor.getInput());
+  if (!input || !isSmallEnoughToFold(getType().getShape(), input))
+    return {};
+
+  // Strings that are short enough to fold satisfy L3.
+  SmallVector<APInt> lengths;
+  for (StringRef string : input.getValues<StringRef>())
+    lengths.emplace_back(getType().getElementTypeBitWidth(),
+                         getUnitBoundaries(string, getUnit()).size() - 1);
+  return DenseElementsAttr::get(getType(), lengths);
+}
+
 void LengthOp::getCanonicalizationPatterns(RewritePatternSet &results,
                                            MLIRContext *) {
   ::addTypeRefinement<LengthOp>(results);

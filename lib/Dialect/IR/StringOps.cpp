@@ -9,15 +9,11 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-/// Returns the byte offset of each unit of `string`, then its size (S5).
-static SmallVector<size_t> getUnitBoundaries(StringRef string,
-                                             StringUnit unit) {
-  SmallVector<size_t> boundaries;
-  for (auto [offset, byte] : llvm::enumerate(string.bytes()))
-    if (unit == StringUnit::Byte || offset == 0 || (byte & 0xC0) != 0x80)
-      boundaries.push_back(offset);
-  boundaries.push_back(string.size());
-  return boundaries;
+/// Returns the string that is broadcast to the flat `position` in `shape`.
+static StringRef getBroadcastString(DenseElementsAttr strings, int64_t position,
+                                    ArrayRef<int64_t> shape) {
+  return strings.getValues<StringRef>()[getBroadcastSource(
+      position, shape, strings.getType().getShape())];
 }
 
 //===----------------------------------------------------------------------===//
@@ -113,13 +109,11 @@ OpFoldResult SubstrOp::fold(FoldAdaptor adaptor) {
   if (!input || !pos || !len || !isSmallEnoughToFold(shape, input))
     return {};
 
-  auto strings = input.getValues<StringRef>();
   SmallVector<StringRef> pieces;
   for (int64_t i = 0, e = getType().getNumElements(); i < e; ++i) {
     int64_t at = getBroadcastSource(i, shape, getShape(getPos()));
     std::optional<StringRef> piece =
-        cut(*this, strings[getBroadcastSource(i, shape, getShape(getInput()))],
-            (*pos)[at], (*len)[at]);
+        cut(*this, getBroadcastString(input, i, shape), (*pos)[at], (*len)[at]);
     if (!piece)
       return {};
     pieces.push_back(*piece);
@@ -165,6 +159,21 @@ LogicalResult EqualOp::reifyResultShapes(OpBuilder &builder,
       matchResultType(builder, getResult(),
                       reifyBroadcast(builder, getLoc(), getLhs(), getRhs())));
   return success();
+}
+
+OpFoldResult EqualOp::fold(FoldAdaptor adaptor) {
+  DenseElementsAttr lhs = getConstantElements(adaptor.getLhs());
+  DenseElementsAttr rhs = getConstantElements(adaptor.getRhs());
+  ArrayRef<int64_t> shape = getType().getShape();
+  // No comparison reads more than its left string has.
+  if (!lhs || !rhs || !isSmallEnoughToFold(shape, lhs))
+    return {};
+
+  SmallVector<bool> matches;
+  for (int64_t i : llvm::seq(getType().getNumElements()))
+    matches.push_back(getBroadcastString(lhs, i, shape) ==
+                      getBroadcastString(rhs, i, shape));
+  return DenseElementsAttr::get(getType(), matches);
 }
 
 void EqualOp::getCanonicalizationPatterns(RewritePatternSet &results,

@@ -42,6 +42,7 @@ def Tweeze_LengthOp : Tweeze_NumberOp<"length"> {
     $input oilist(`unit` `` $unit)
     attr-dict `:` functional-type(operands, results)
   }];
+  let hasFolder = 1;
 }
 
 def Tweeze_ToNumberOp : Tweeze_NumberOp<"to_number"> {

@@ -80,6 +80,7 @@ def Tweeze_EqualOp : Tweeze_InferredOp<"equal"> {
   let assemblyFormat =
       "operands attr-dict `:` functional-type(operands, results)";
   let hasCanonicalizer = 1;
+  let hasFolder = 1;
 }
 
 #endif // TWEEZE_DIALECT_IR_STRINGOPS_TD
