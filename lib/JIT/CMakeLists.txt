@@ -5,6 +5,7 @@ add_tweeze_library(TweezeJIT
   Function.cpp
   GpuStream.cpp
   InvokeOnGpu.cpp
+  LowerProgram.cpp
   ReadSignature.cpp
   Signature.cpp
   Tensor.cpp

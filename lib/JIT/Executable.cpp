@@ -12,9 +12,6 @@
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
-#include "tweeze/Codegen/Passes.h"
-#include "tweeze/Dialect/IR/Tweeze.h"
-#include "tweeze/Pipelines/Pipelines.h"
 #include "tweeze/Runtime/Cuda/Runtime.h"
 #include "tweeze/Runtime/Cuda/Simulator.h"
 #include "tweeze/Runtime/Runtime.h"
@@ -31,9 +28,6 @@ using llvm::Expected;
 using tweeze::detail::EntryPoint;
 using tweeze::detail::LoadedModule;
 
-/// Keeps users' function names apart from those of the C library.
-static constexpr StringLiteral kEntryPrefix = "tweeze.entry.";
-
 static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
   for (auto function : module.getOps<func::FuncOp>()) {
     if (function.isExternal() && !function.symbolKnownUseEmpty(module))
@@ -49,35 +43,13 @@ static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
   return success();
 }
 
-static void buildPipeline(PassManager &pm, Device device, StringRef chip) {
-  if (device == Device::Cpu) {
-    LowerToLLVMOptions options;
-    options.entryPrefix = kEntryPrefix.str();
-    return buildLowerToLLVMPipeline(pm, options);
-  }
-  LowerToNVVMOptions options;
-  options.entryPrefix = kEntryPrefix.str();
-  options.chip = chip.str();
-  options.simulate = device == Device::CudaSim;
-  buildLowerToNVVMPipeline(pm, options);
-}
-
-static LogicalResult lower(ModuleOp module, StringRef chip,
+static LogicalResult lower(ModuleOp module, const std::string &chip,
                            LoadedModule &loaded) {
-  PassManager pm(module.getContext());
-  buildPipeline(pm, loaded.device, chip);
-  module->removeAttr(TweezeDialect::kFailureSitesAttrName);
-  if (failed(pm.run(module)))
+  FailureOr<StatusLayout> status = lowerProgram(module, {loaded.device, chip});
+  if (failed(status))
     return failure();
-
-  if (auto size = module->getAttrOfType<IntegerAttr>(kStatusSizeAttrName))
-    loaded.statusSize = size.getInt();
-  if (auto sites = module->getAttrOfType<ArrayAttr>(
-          TweezeDialect::kFailureSitesAttrName))
-    for (auto site : sites.getAsRange<DictionaryAttr>())
-      loaded.failureSites.push_back({site.getAs<StringAttr>("op").str(),
-                                     site.getAs<StringAttr>("location").str(),
-                                     site.getAs<StringAttr>("format").str()});
+  loaded.statusSize = status->size;
+  loaded.failureSites = std::move(status->sites);
   return success();
 }
 

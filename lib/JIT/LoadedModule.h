@@ -3,6 +3,7 @@
 #ifndef TWEEZE_LIB_JIT_LOADEDMODULE_H
 #define TWEEZE_LIB_JIT_LOADEDMODULE_H
 
+#include "JIT/LowerProgram.h"
 #include "Runtime/Slots.h"
 #include "tweeze/JIT/Device.h"
 #include "tweeze/JIT/Signature.h"
@@ -22,13 +23,6 @@ struct EntryPoint {
   std::string name;
   Signature signature;
   runtime::slots::EntryPoint code = nullptr;
-};
-
-/// A place in the source that can fail.
-struct FailureSite {
-  std::string op;
-  std::string location;
-  std::string format;
 };
 
 /// Never changes once it is made, so any number of threads may share it.

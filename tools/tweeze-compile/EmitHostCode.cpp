@@ -6,8 +6,6 @@
 #include "Runtime/Sanitized.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
-#include "tweeze/Dialect/IR/Tweeze.h"
-#include "tweeze/Pipelines/Pipelines.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -53,27 +51,16 @@ createMachine(const std::string &cpu) {
   return builder->createTargetMachine();
 }
 
-static mlir::LogicalResult lower(ModuleOp module, const EmitOptions &options,
-                                 const TargetMachine &machine) {
-  mlir::PassManager passes(module.getContext());
-  if (options.chip.empty()) {
-    LowerToLLVMOptions pipeline;
-    pipeline.entryPrefix = kEntryPrefix.str();
-    auto has = [&](StringRef feature) {
-      return machine.getTargetTriple().isX86() &&
-             machine.getMCSubtargetInfo()->checkFeatures(feature);
-    };
-    pipeline.vectorSize = has("+avx512f") ? 64 : has("+avx") ? 32 : 16;
-    buildLowerToLLVMPipeline(passes, pipeline);
-  } else {
-    LowerToNVVMOptions pipeline;
-    pipeline.entryPrefix = kEntryPrefix.str();
-    pipeline.chip = options.chip;
-    pipeline.simulate = options.simulate;
-    buildLowerToNVVMPipeline(passes, pipeline);
-  }
-  module->removeAttr(TweezeDialect::kFailureSitesAttrName);
-  return passes.run(module);
+static Hardware getHardware(const EmitOptions &options,
+                            const TargetMachine &machine) {
+  if (!options.chip.empty())
+    return {options.simulate ? Device::CudaSim : Device::Cuda, options.chip};
+  auto has = [&](StringRef feature) {
+    return machine.getTargetTriple().isX86() &&
+           machine.getMCSubtargetInfo()->checkFeatures(feature);
+  };
+  int64_t vectorSize = has("+avx512f") ? 64 : has("+avx") ? 32 : 16;
+  return {Device::Cpu, /*chip=*/"", vectorSize};
 }
 
 /// Compiles `module`, and returns it as an object file or as LLVM's text.
@@ -87,16 +74,18 @@ compile(ModuleOp module, const EmitOptions &options, bool asObject) {
   if (!exports)
     return exports.takeError();
 
+  FailureOr<StatusLayout> status =
+      lowerProgram(module, getHardware(options, machine));
   LLVMContext context;
   std::unique_ptr<Module> code;
-  if (succeeded(lower(module, options, machine)))
+  if (succeeded(status))
     code = mlir::translateModuleToLLVMIR(module, context);
   if (!code)
     return createStringError("the program cannot be compiled");
   code->setTargetTriple(machine.getTargetTriple());
   code->setDataLayout(machine.createDataLayout());
   code->setPICLevel(PICLevel::BigPIC);
-  defineExports(*code, module, *exports, options);
+  defineExports(*code, *status, *exports, options);
   // So that the text alone says what it is for.
   for (llvm::Function &function : *code)
     if (!function.isDeclaration()) {

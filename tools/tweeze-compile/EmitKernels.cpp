@@ -1,10 +1,9 @@
 //===- EmitKernels.cpp - GPU kernels as PTX or a cubin --------------------===//
 
 #include "Emitters.h"
+#include "JIT/LowerProgram.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
-#include "tweeze/Pipelines/Pipelines.h"
 
-#include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
@@ -12,12 +11,7 @@ using namespace llvm;
 
 Expected<std::string> mlir::tweeze::emitPtx(ModuleOp module,
                                             const EmitOptions &options) {
-  PassManager passes(module.getContext());
-  LowerToNVVMOptions pipelineOptions;
-  if (!options.chip.empty())
-    pipelineOptions.chip = options.chip;
-  buildLowerToNVVMPipeline(passes, pipelineOptions);
-  if (failed(passes.run(module)))
+  if (failed(lowerProgram(module, {Device::Cuda, options.chip})))
     return createStringError("the program cannot be compiled for a GPU");
   return getPtx(module).str();
 }

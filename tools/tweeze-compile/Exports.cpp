@@ -4,8 +4,6 @@
 
 #include "JIT/ElementParts.h"
 #include "JIT/ReadSignature.h"
-#include "tweeze/Codegen/Passes.h"
-#include "tweeze/Dialect/IR/Tweeze.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/IRBuilder.h"
@@ -102,13 +100,10 @@ public:
     return record(words);
   }
 
-  Constant *describeSites(ModuleOp lowered) {
+  Constant *describe(ArrayRef<FailureSite> sites) {
     SmallVector<Constant *> words;
-    if (auto sites = lowered->getAttrOfType<ArrayAttr>(
-            TweezeDialect::kFailureSitesAttrName))
-      for (auto site : sites.getAsRange<DictionaryAttr>())
-        for (StringRef field : {"op", "location", "format"})
-          words.push_back(text(site.getAs<StringAttr>(field)));
+    for (const FailureSite &site : sites)
+      words.append({text(site.op), text(site.location), text(site.format)});
     return record(words);
   }
 
@@ -118,7 +113,7 @@ private:
 };
 } // namespace
 
-void tweeze::defineExports(llvm::Module &code, ModuleOp lowered,
+void tweeze::defineExports(llvm::Module &code, const StatusLayout &status,
                            ArrayRef<Export> exports,
                            const EmitOptions &options) {
   for (llvm::GlobalObject &object : code.global_objects())
@@ -133,16 +128,14 @@ void tweeze::defineExports(llvm::Module &code, ModuleOp lowered,
       options.chip.empty() ? "tweezeRtCallOnCpu" : "tweezeRtCallOnGpu",
       b.getInt32Ty(), b.getPtrTy(), b.getPtrTy(), b.getPtrTy());
   Describer d(code);
-  Constant *sites = d.describeSites(lowered);
-  size_t statusSize =
-      lowered->getAttrOfType<IntegerAttr>(kStatusSizeAttrName).getInt();
+  Constant *sites = d.describe(status.sites);
 
   for (const auto &[name, symbol, signature] : exports) {
     Constant *description = d.record(
         {d.text(symbol), code.getFunction((kEntryPrefix + name).str()),
          d.number(signature.arguments.size()),
          d.number(signature.results.size()), d.describe(signature),
-         d.number(statusSize), sites, d.number(options.simulate ? 1 : 0)});
+         d.number(status.size), sites, d.number(options.simulate ? 1 : 0)});
 
     // What has the name so far is internal, and can do with any other.
     if (llvm::GlobalValue *namesake = code.getNamedValue(symbol))

@@ -1,9 +1,10 @@
-//===- Exports.h - The functions that C programs can call ---------*- C -*-===//
+//===- Exports.h - The functions that C programs can call -------*- C++ -*-===//
 
 #ifndef TWEEZE_TOOLS_TWEEZE_COMPILE_EXPORTS_H
 #define TWEEZE_TOOLS_TWEEZE_COMPILE_EXPORTS_H
 
 #include "Emitters.h"
+#include "JIT/LowerProgram.h"
 #include "tweeze/JIT/Signature.h"
 
 namespace llvm {
@@ -11,9 +12,6 @@ class Module;
 } // namespace llvm
 
 namespace mlir::tweeze {
-
-/// In front of the name of each entry point that an export calls.
-constexpr StringLiteral kEntryPrefix = "tweeze.entry.";
 
 /// A public function.
 struct Export {
@@ -27,8 +25,8 @@ struct Export {
 llvm::Expected<std::vector<Export>> readExports(ModuleOp module,
                                                 StringRef prefix);
 
-/// Adds `exports` to the `code` of a `lowered` module, and hides all else.
-void defineExports(llvm::Module &code, ModuleOp lowered,
+/// Adds `exports` to the `code` of a lowered module, and hides all else.
+void defineExports(llvm::Module &code, const StatusLayout &status,
                    ArrayRef<Export> exports, const EmitOptions &options);
 
 } // namespace mlir::tweeze

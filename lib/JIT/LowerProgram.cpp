@@ -1,0 +1,47 @@
+//===- LowerProgram.cpp - From a program to callable code -----------------===//
+
+#include "JIT/LowerProgram.h"
+
+#include "tweeze/Codegen/Passes.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+#include "tweeze/Pipelines/Pipelines.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+static void buildPipeline(PassManager &pm, const Hardware &hardware) {
+  if (hardware.device == Device::Cpu) {
+    LowerToLLVMOptions options;
+    options.entryPrefix = kEntryPrefix.str();
+    options.vectorSize = hardware.vectorSize;
+    return buildLowerToLLVMPipeline(pm, options);
+  }
+  LowerToNVVMOptions options;
+  options.entryPrefix = kEntryPrefix.str();
+  if (!hardware.chip.empty())
+    options.chip = hardware.chip;
+  options.simulate = hardware.device == Device::CudaSim;
+  buildLowerToNVVMPipeline(pm, options);
+}
+
+FailureOr<StatusLayout> tweeze::lowerProgram(ModuleOp module,
+                                             const Hardware &hardware) {
+  // Only what the pipeline itself puts there is known to be well-formed.
+  module->removeAttr(TweezeDialect::kFailureSitesAttrName);
+  module->removeAttr(kStatusSizeAttrName);
+  PassManager pm(module.getContext());
+  buildPipeline(pm, hardware);
+  if (failed(pm.run(module)))
+    return failure();
+
+  StatusLayout layout;
+  if (auto size = module->getAttrOfType<IntegerAttr>(kStatusSizeAttrName))
+    layout.size = size.getInt();
+  if (auto sites = module->getAttrOfType<ArrayAttr>(
+          TweezeDialect::kFailureSitesAttrName))
+    for (auto site : sites.getAsRange<DictionaryAttr>())
+      layout.sites.push_back({site.getAs<StringAttr>("op").str(),
+                              site.getAs<StringAttr>("location").str(),
+                              site.getAs<StringAttr>("format").str()});
+  return layout;
+}
