@@ -18,6 +18,13 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
+/// Returns whether `value` has an extent that comes from elements, and no guard
+/// need have passed first.
+static bool hasUnguardedExtent(Value value) {
+  auto pack = value.getDefiningOp<PackOp>();
+  return pack && value == pack.getBytes();
+}
+
 /// Returns whether `op` has no effect and is defined for any elements in its
 /// tensors. No such op turns an element into a scalar, so the extents and
 /// offsets that they take never come from a failed op.
@@ -25,6 +32,8 @@ static bool isSafeAfterFailure(Operation *op) {
   if (isa_and_present<TweezeDialect>(op->getDialect()) ||
       op->hasTrait<OpTrait::IsTerminator>())
     return true;
+  if (llvm::any_of(op->getOperands(), hasUnguardedExtent))
+    return false;
   if (auto kernel = dyn_cast<linalg::LinalgOp>(op))
     return kernel.hasPureTensorSemantics() &&
            llvm::all_of(llvm::make_pointer_range(*kernel.getBlock()),
@@ -50,13 +59,14 @@ static bool mayFail(Operation *op) {
       .wasInterrupted();
 }
 
-/// Returns whether a failure inside `op` leaves the extents of its results
-/// unspecified. Elementwise ops rely on those.
-static bool hidesShapeChecks(Operation *op) {
+/// A call or a region that fails may give placeholders. Returns whether those
+/// of `op` would have more wrong with them than their numbers: extents, spans,
+/// or scalars that could become offsets.
+static bool hasUnsafePlaceholders(Operation *op) {
   return (isa<func::CallOp>(op) || op->getNumRegions() != 0) &&
          llvm::any_of(op->getResultTypes(), [](Type type) {
-           auto shaped = dyn_cast<ShapedType>(type);
-           return shaped && !shaped.hasStaticShape();
+           auto tensor = dyn_cast<TensorType>(type);
+           return !tensor || !tensor.hasStaticShape() || isStringTensor(type);
          });
 }
 
@@ -65,17 +75,17 @@ void tweeze::insertGuards(ModuleOp module) {
     if (isa<ModuleOp>(block->getParentOp()))
       return;
     bool mayHaveFailed = false;
-    bool mayLackShapes = false;
+    bool mustStop = false;
     for (Operation &op : *block) {
-      if (mayLackShapes ? !op.hasTrait<OpTrait::IsTerminator>()
-                        : mayHaveFailed && !isSafeAfterFailure(&op)) {
+      if (mustStop ? !op.hasTrait<OpTrait::IsTerminator>()
+                   : mayHaveFailed && !isSafeAfterFailure(&op)) {
         OpBuilder builder(&op);
         GuardOp::create(builder, op.getLoc());
         mayHaveFailed = false;
       }
       bool fails = mayFail(&op);
       mayHaveFailed |= fails;
-      mayLackShapes = fails && hidesShapeChecks(&op);
+      mustStop = fails && hasUnsafePlaceholders(&op);
     }
   });
 }

@@ -9,7 +9,8 @@
 // `bytes` on: they are never written, and stay with whoever owned them.
 //
 // Every span satisfies 0 <= begin <= end <= size(bytes), even after a failure.
-// The ops by which strings enter establish this, and all others rely on it.
+// The ops by which strings enter establish this, and all others rely on it. The
+// placeholders of a skipped block do not, and a guard keeps every op from them.
 //
 //===----------------------------------------------------------------------===//
 
