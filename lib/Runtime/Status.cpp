@@ -29,7 +29,8 @@ std::string status::formatMessage(std::string_view format,
                                   const Details &details) {
   std::string message(format);
   auto substitute = [&](std::string_view field, const std::string &text) {
-    if (size_t start = message.find(field); start != std::string::npos)
+    for (size_t start = 0;
+         (start = message.find(field, start)) != std::string::npos;)
       message.replace(start, field.size(), text);
   };
   substitute("{at}", join<int64_t>(details.coordinates));

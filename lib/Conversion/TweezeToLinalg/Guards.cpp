@@ -95,8 +95,8 @@ void tweeze::lowerFailuresToAsserts(ModuleOp module) {
   module.walk([](FailIfOp op) {
     // An assertion's message is fixed, so it cannot show the numbers.
     std::string message = (op.getCulprit() + ": " + op.getFormat()).str();
-    for (size_t open = 0; (open = message.find('{')) != std::string::npos;)
-      message.replace(open, message.find('}', open) - open + 1, "?");
+    for (StringRef field : {"{at}", "{values}", "{uvalues}", "{bound}"})
+      message = llvm::join(llvm::split(message, field), "?");
     if (std::string location = formatLocation(op.getLoc()); !location.empty())
       message = location + ": " + message;
 

@@ -27,3 +27,13 @@ func.func @each(%x: tensor<?x?xi32>, %y: tensor<?x?xi32>) -> tensor<?x?xi32> {
   %quotients = arith.divsi %x, %y : tensor<?x?xi32>
   return %quotients : tensor<?x?xi32>
 }
+
+// A field may be used twice, and other braces are text.
+// RUN: not %{run} fields --input false --input 7 2>&1 | FileCheck %s --check-prefix=FIELDS
+// FIELDS: require: 7 is not in {1, 2}, nor is -7 {
+// RUN: tweeze-opt %s --convert-tweeze-to-linalg=on-error=assert | FileCheck %s --check-prefix=ASSERT
+// ASSERT: require: ? is not in {1, 2}, nor is -? {"
+func.func @fields(%holds: i1, %n: index) {
+  tweeze.require %holds, kind(invalid_value), "{values} is not in {1, 2}, nor is -{values} {" values(%n) : i1
+  return
+}
