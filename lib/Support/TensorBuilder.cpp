@@ -2,6 +2,7 @@
 
 #include "Support/TensorBuilder.h"
 
+#include "Dialect/IR/Shapes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -20,6 +21,12 @@ getMixedExtents(Builder &builder, const TensorBuilder::Domain &domain) {
                         ? OpFoldResult(extent)
                         : OpFoldResult(builder.getIndexAttr(known)));
   return mixed;
+}
+
+/// Returns whether no tensor can have `shape`, since its size is no extent.
+static bool isTooLarge(ArrayRef<int64_t> shape) {
+  return ShapedType::isStaticShape(shape) &&
+         !llvm::isUInt<63>(countElements(shape));
 }
 
 /// Groups all of `rank` dimensions into one.
@@ -153,6 +160,9 @@ Value TensorBuilder::flatten(Value tensor) {
 }
 
 Value TensorBuilder::reshape(Value tensor, const Domain &domain) {
+  // Such code is dead, but has to be valid.
+  if (isTooLarge(domain.shape))
+    return empty(domain, ::getType(tensor).getElementType());
   auto rank = static_cast<int64_t>(domain.shape.size());
   int64_t size = ShapedType::isStaticShape(domain.shape)
                      ? ShapedType::getNumElements(domain.shape)

@@ -1,5 +1,6 @@
 //===- EnforceLimits.cpp - Bounds on what the pipelines take on -----------===//
 
+#include "Dialect/IR/Shapes.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -38,19 +39,13 @@ static LogicalResult refuse(Operation *op, StringRef what, uint64_t found,
                                  << ", but Tweeze compiles at most " << limit;
 }
 
-static uint64_t countElements(ShapedType type) {
-  uint64_t count = 1;
-  for (int64_t extent : type.getShape())
-    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
-  return count;
-}
-
 static LogicalResult verifyType(Operation *op, Type type) {
   auto shaped = dyn_cast<ShapedType>(type);
   if (shaped && shaped.hasRank() && shaped.getRank() > kMaxRank)
     return refuse(op, "the rank", shaped.getRank(), kMaxRank);
-  if (isa<VectorType>(type) && countElements(shaped) > kMaxLanes)
-    return refuse(op, "the size of a vector", countElements(shaped), kMaxLanes);
+  if (isa<VectorType>(type) && countElements(shaped.getShape()) > kMaxLanes)
+    return refuse(op, "the size of a vector", countElements(shaped.getShape()),
+                  kMaxLanes);
   auto integer = dyn_cast<IntegerType>(type);
   if (integer && integer.getWidth() > kMaxIntegerWidth)
     return refuse(op, "the width of an integer", integer.getWidth(),
@@ -83,7 +78,8 @@ static LogicalResult verifyConstant(Operation *op) {
     if (Attribute value = global.getInitialValueAttr();
         isa_and_present<SparseElementsAttr, SplatElementsAttr>(value))
       implied = cast<ElementsAttr>(value);
-  uint64_t count = implied ? countElements(implied.getShapedType()) : 0;
+  uint64_t count =
+      implied ? countElements(implied.getShapedType().getShape()) : 0;
   if (count > kMaxImpliedElements)
     return refuse(op, "the size of a sparse constant or a global splat", count,
                   kMaxImpliedElements);

@@ -1,5 +1,6 @@
 //===- PrepareBufferization.cpp - No writes to arguments, and no copies ---===//
 
+#include "Dialect/IR/Shapes.h"
 #include "Support/TensorBuilder.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -58,12 +59,8 @@ static LogicalResult makePrivate(func::FuncOp function, SymbolTable &symbols) {
 static void expandSplatAtRunTime(arith::ConstantOp constant) {
   constexpr uint64_t kMaxStoredElements = 4096;
   auto splat = dyn_cast<SplatElementsAttr>(constant.getValue());
-  if (!splat || !isa<TensorType>(splat.getType()))
-    return;
-  uint64_t count = 1;
-  for (int64_t extent : splat.getType().getShape())
-    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
-  if (count <= kMaxStoredElements)
+  if (!splat || !isa<TensorType>(splat.getType()) ||
+      countElements(splat.getType().getShape()) <= kMaxStoredElements)
     return;
 
   TensorBuilder b(constant);

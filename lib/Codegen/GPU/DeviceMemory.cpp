@@ -3,7 +3,7 @@
 #include "Codegen/GPU/DeviceMemory.h"
 
 #include "Codegen/Views.h"
-
+#include "Dialect/IR/Shapes.h"
 #include "tweeze/Codegen/GPU/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -18,7 +18,7 @@ namespace mlir::tweeze {
 using namespace mlir;
 using namespace mlir::tweeze;
 
-static constexpr int64_t kMaxStackElements = 64;
+static constexpr uint64_t kMaxStackElements = 64;
 
 bool tweeze::isDeviceMemory(Value value) {
   return isa<BaseMemRefType>(value.getType()) &&
@@ -42,7 +42,8 @@ bool tweeze::accessesDeviceMemory(Operation *op) {
 /// code that runs on the host whenever its allocation does.
 static bool isOnlyForHost(TypedValue<MemRefType> buffer) {
   MemRefType type = buffer.getType();
-  if (!type.hasStaticShape() || type.getNumElements() > kMaxStackElements)
+  if (!type.hasStaticShape() ||
+      countElements(type.getShape()) > kMaxStackElements)
     return false;
   return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
     Operation *outermost = user;

@@ -29,6 +29,14 @@ struct Reporter {
 /// Returns a shape as messages show it: "[2, ?]".
 std::string formatShape(ArrayRef<int64_t> shape);
 
+/// Returns the product of static extents. Unlike upstream's, it saturates.
+inline uint64_t countElements(ArrayRef<int64_t> shape) {
+  uint64_t count = 1;
+  for (int64_t extent : shape)
+    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
+  return count;
+}
+
 /// Returns whether the shapes are sure to be equal at run time.
 bool areSurelyEqual(ArrayRef<int64_t> lhs, ArrayRef<int64_t> rhs);
 

@@ -168,9 +168,7 @@ bool ToSpansOp::canFail() {
 /// Applies P1.
 static RankedTensorType inferOffsetsType(PackOp op) {
   RankedTensorType input = op.getInput().getType();
-  uint64_t count = 1;
-  for (int64_t extent : input.getShape())
-    count = llvm::SaturatingMultiply<uint64_t>(count, extent);
+  uint64_t count = countElements(input.getShape());
   bool isKnown = input.hasStaticShape() && llvm::isUInt<62>(count);
   return op.getOffsets().getType().clone(
       {isKnown ? static_cast<int64_t>(count) + 1 : ShapedType::kDynamic});
