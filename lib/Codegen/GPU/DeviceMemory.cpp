@@ -63,7 +63,8 @@ struct PlaceBuffersPass : tweeze::impl::PlaceBuffersPassBase<PlaceBuffersPass> {
       if (isa<memref::AllocOp, memref::AllocaOp>(op))
         allocations.push_back(op);
       // The body of any other op belongs to a kernel.
-      return isa<func::FuncOp, scf::IfOp, scf::ForOp, scf::WhileOp>(op)
+      return isa<func::FuncOp, scf::ExecuteRegionOp, scf::ForOp, scf::IfOp,
+                 scf::IndexSwitchOp, scf::WhileOp>(op)
                  ? WalkResult::advance()
                  : WalkResult::skip();
     });
