@@ -17,10 +17,20 @@ static Value importIdentity(OpImport &b) { return b.operands[0]; }
 
 static Value importShape(OpImport &b) {
   Type type = b.getResultType().getElementType();
-  if (!type.isSignlessInteger())
+  if (!type.isSignlessInteger() || type.isInteger(0))
     return b.decline("its result does not hold integers");
-  Values extents = llvm::map_to_vector(
-      b.getExtents(b.operands[0]), [&](Value x) { return b.convert(x, type); });
+  Values shape = b.getExtents(b.operands[0]);
+  Values extents =
+      llvm::map_to_vector(shape, [&](Value x) { return b.convert(x, type); });
+  if (type.getIntOrFloatBitWidth() < 64) {
+    Value limit = b.index(llvm::maxIntN(type.getIntOrFloatBitWidth()));
+    Values fits =
+        llvm::map_to_vector(shape, [&](Value x) { return b.le(x, limit); });
+    b.requireShape(b.all(fits),
+                   "shape [{values}] has an extent above {bound}, the most "
+                   "that the result's type holds",
+                   shape, limit);
+  }
   return tensor::FromElementsOp::create(
       b, RankedTensorType::get(getRank(b.operands[0]), type), extents);
 }
@@ -63,8 +73,8 @@ static Value importReshape(OpImport &b) {
   }
   Value rest = b.divUnsigned(size, b.max(known, 1));
   fits.push_back(b.le(numOpen, 1));
-  fits.push_back(
-      b.eq(size, b.select(b.eq(numOpen, 0), known, b.mul(known, rest))));
+  fits.push_back(b.eq(
+      size, b.select(b.eq(numOpen, 0), known, b.mulSaturating(known, rest))));
   b.requireShape(b.all(fits), "shape [{bound}] cannot become [{values}]",
                  *wanted, old);
 
@@ -185,6 +195,18 @@ static Value concatStrings(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
   return FromSpansOp::create(b, parts[0], parts[1], parts[2]);
 }
 
+/// No allocation would notice an overflow if the result is empty or fused away.
+static void requireSumFits(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
+  Values fits;
+  Value total = b.index(0);
+  for (Value piece : pieces) {
+    total = b.add(total, b.getExtents(piece)[axis]);
+    fits.push_back(b.le(0, total));
+  }
+  b.requireShape(b.all(fits), "the sum of the extents overflows 64 bits", {},
+                 {});
+}
+
 static Value concat(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
   Value first = pieces.front();
   Values expected = b.getExtents(first);
@@ -203,6 +225,7 @@ static Value concat(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
   }
   if (pieces.size() == 1)
     return first;
+  requireSumFits(b, pieces, axis);
   return isStringTensor(first.getType()) ? concatStrings(b, pieces, axis)
                                          : concatNumbers(b, pieces, axis);
 }
