@@ -158,6 +158,11 @@ static LogicalResult importCall(Operation *op) {
 
 /// Replaces the uses of `op`, or emits the reason why it cannot.
 static LogicalResult importOp(Operation *op) {
+  // A graph region or an unreachable block may hold a cycle.
+  if (llvm::any_of(op->getOperands(), [&](Value operand) {
+        return skipCasts(operand).getDefiningOp() == op;
+      }))
+    return emitError(op->getLoc(), "it uses its own result");
   if (isNamed(op, "tf.PartitionedCall") ||
       isNamed(op, "tf.StatefulPartitionedCall"))
     return importCall(op);

@@ -4,6 +4,7 @@
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tweeze/Codegen/Passes.h"
 #include "tweeze/Transforms/Passes.h"
 #include "llvm/ADT/SCCIterator.h"
 
@@ -86,13 +87,22 @@ static LogicalResult verifyConstant(Operation *op) {
   return success();
 }
 
+/// Later passes take these marks as their own, and trust them.
+static LogicalResult verifyIsUnmarked(Operation *op) {
+  for (StringRef name : {kEntryAttrName, kTaskAttrName})
+    if (op->hasAttr(name))
+      return emitError(op->getLoc(), "the attribute '")
+             << name << "' is private to Tweeze's pipelines";
+  return success();
+}
+
 /// Verifies what `op` holds, given that `nesting` regions are around it.
 static LogicalResult verifyLimits(Operation *op, int64_t nesting) {
   if (nesting > kMaxNesting)
     return emitError(op->getLoc(), "regions nest deeper than the ")
            << kMaxNesting << " levels that Tweeze compiles";
   if (failed(verifyTypes(op, op->getResultTypes())) ||
-      failed(verifyConstant(op)))
+      failed(verifyConstant(op)) || failed(verifyIsUnmarked(op)))
     return failure();
   for (Region &region : op->getRegions()) {
     for (Block &block : region) {

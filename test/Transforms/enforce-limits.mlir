@@ -84,6 +84,20 @@ memref.global constant @splat : memref<1000000000000xi8> = dense<1>
 
 // -----
 
+// expected-error @+1 {{the attribute 'tweeze.task' is private to Tweeze's pipelines}}
+func.func @task() attributes {tweeze.task} {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{the attribute 'tweeze.entry' is private to Tweeze's pipelines}}
+llvm.func @entry() attributes {tweeze.entry = "main"} {
+  llvm.return
+}
+
+// -----
+
 func.func private @outer()
 // expected-error @+1 {{Tweeze compiles no module inside a module}}
 module {
