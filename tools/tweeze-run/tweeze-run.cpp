@@ -77,7 +77,8 @@ static Expected<Paths> getPaths() {
   for (auto [index, value] : enumerate(positionals))
     unclaimed[positionals.getPosition(index)] = value;
   auto program = find_if(unclaimed, [](const auto &argument) {
-    return StringRef(argument.second).ends_with(".mlir");
+    StringRef path = argument.second;
+    return path.ends_with(".mlir") || path.ends_with(".mlirbc");
   });
   if (program == unclaimed.end())
     program = unclaimed.begin();
