@@ -20,7 +20,7 @@ namespace {
 class JsonParser {
 public:
   JsonParser(StringRef text, const TensorSpec &spec)
-      : text(text), rest(text), spec(spec), builder(spec),
+      : text(text), rest(text), spec(spec), collector(spec),
         shape(spec.shape.size(), TensorSpec::kDynamic) {}
 
   Expected<AnyTensor> parse();
@@ -51,7 +51,7 @@ private:
   StringRef text;
   StringRef rest;
   const TensorSpec &spec;
-  TensorBuilder builder;
+  TensorCollector collector;
   /// kDynamic until a list at that depth has ended.
   SmallVector<int64_t, 4> shape;
 };
@@ -83,7 +83,7 @@ Expected<AnyTensor> JsonParser::parse() {
   for (auto [extent, declared] : zip_equal(shape, spec.shape))
     if (extent == TensorSpec::kDynamic)
       extent = std::max<int64_t>(declared, 0);
-  return builder.finish(shape);
+  return collector.finish(shape);
 }
 
 Error JsonParser::parseList(size_t dim) {
@@ -118,7 +118,7 @@ Error JsonParser::parseElement() {
       consume("{") ? parseHexObject() : parseString();
   if (!string)
     return string.takeError();
-  builder.addString(*string);
+  collector.addString(*string);
   return Error::success();
 }
 
@@ -130,7 +130,7 @@ Error JsonParser::parseNumber() {
                             ", but found a string");
   if (word.empty())
     return expected("an element of " + spec.str());
-  if (Error error = builder.addNumber(word))
+  if (Error error = collector.addNumber(word))
     return failAt(rest, toString(std::move(error)));
   rest = rest.drop_front(word.size());
   return Error::success();

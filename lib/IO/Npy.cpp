@@ -162,7 +162,7 @@ static bool convertUnicodeItem(StringRef item, std::string &utf8) {
 }
 
 static Error addStrings(StringRef items, const Dtype &dtype,
-                        TensorBuilder &builder) {
+                        TensorCollector &collector) {
   std::string utf8;
   for (size_t offset = 0; offset < items.size(); offset += dtype.itemSize) {
     StringRef item = items.substr(offset, dtype.itemSize);
@@ -172,7 +172,7 @@ static Error addStrings(StringRef items, const Dtype &dtype,
                     " is not valid Unicode");
       item = utf8;
     }
-    builder.addString(item.rtrim('\0'));
+    collector.addString(item.rtrim('\0'));
   }
   return Error::success();
 }
@@ -197,12 +197,12 @@ Expected<AnyTensor> io::parseNpy(StringRef buffer, const TensorSpec &spec) {
   if (dtype->type != ElementType::String)
     return Tensor::view(dtype->type, header->shape, items->getData(),
                         items->getStorage());
-  TensorBuilder builder(spec);
+  TensorCollector collector(spec);
   if (Error error = addStrings(
           {static_cast<const char *>(items->getData()), buffer.size()}, *dtype,
-          builder))
+          collector))
     return std::move(error);
-  return builder.finish(header->shape);
+  return collector.finish(header->shape);
 }
 
 static void printHeader(const Twine &code, ArrayRef<int64_t> shape,

@@ -79,19 +79,19 @@ Expected<StringRef> io::decodeText(StringRef buffer, std::string &storage) {
               ", but is truncated or not valid in it");
 }
 
-Error TensorBuilder::addNumber(StringRef text) {
+Error TensorCollector::addNumber(StringRef text) {
   ElementType type = getPartType(spec.elementType);
   size_t offset = bytes.size();
   bytes.resize(offset + getByteSize(type));
   return parseNumber(text, type, &bytes[offset]);
 }
 
-void TensorBuilder::addString(StringRef string) {
+void TensorCollector::addString(StringRef string) {
   bytes += string;
   stringEnds.push_back(bytes.size());
 }
 
-Expected<AnyTensor> TensorBuilder::finish(ArrayRef<int64_t> shape) const {
+Expected<AnyTensor> TensorCollector::finish(ArrayRef<int64_t> shape) const {
   if (Error error = checkShape(shape, spec))
     return std::move(error);
   if (spec.elementType != ElementType::String)

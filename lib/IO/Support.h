@@ -34,9 +34,9 @@ llvm::Expected<llvm::StringRef> decodeText(llvm::StringRef buffer,
                                            std::string &storage);
 
 /// Collects elements in row-major order, until their shape is known.
-class TensorBuilder {
+class TensorCollector {
 public:
-  explicit TensorBuilder(const TensorSpec &spec) : spec(spec) {}
+  explicit TensorCollector(const TensorSpec &spec) : spec(spec) {}
 
   /// Parses and adds a number, or one part of a complex number.
   llvm::Error addNumber(llvm::StringRef text);

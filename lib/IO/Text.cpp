@@ -61,9 +61,9 @@ static StringRef unquote(StringRef field) {
 }
 
 /// Returns the number of rows and of columns.
-static Expected<SmallVector<int64_t, 2>> addNumbers(ArrayRef<StringRef> lines,
-                                                    const TensorSpec &spec,
-                                                    TensorBuilder &builder) {
+static Expected<SmallVector<int64_t, 2>>
+addNumbers(ArrayRef<StringRef> lines, const TensorSpec &spec,
+           TensorCollector &collector) {
   bool isMatrix = spec.shape.size() == 2;
   int64_t numRows = 0;
   int64_t numColumns = isMatrix ? std::max<int64_t>(spec.shape[1], 0) : 1;
@@ -74,7 +74,7 @@ static Expected<SmallVector<int64_t, 2>> addNumbers(ArrayRef<StringRef> lines,
     SmallVector<StringRef> fields =
         isMatrix ? splitRow(line) : SmallVector<StringRef>{line};
     for (StringRef field : fields)
-      if (Error error = builder.addNumber(unquote(field.trim())))
+      if (Error error = collector.addNumber(unquote(field.trim())))
         return withContext("line " + Twine(index + 1), std::move(error));
     auto length = static_cast<int64_t>(fields.size());
     if (numRows++ > 0 && length != numColumns)
@@ -95,17 +95,17 @@ Expected<AnyTensor> io::parseText(StringRef buffer, const TensorSpec &spec) {
     return text.takeError();
   std::vector<StringRef> lines = splitLines(*text);
 
-  TensorBuilder builder(spec);
+  TensorCollector collector(spec);
   SmallVector<int64_t, 2> shape = {static_cast<int64_t>(lines.size())};
   if (spec.elementType == ElementType::String) {
     for (StringRef line : lines)
-      builder.addString(line);
-  } else if (Error error = addNumbers(lines, spec, builder).moveInto(shape)) {
+      collector.addString(line);
+  } else if (Error error = addNumbers(lines, spec, collector).moveInto(shape)) {
     return std::move(error);
   }
   bool isScalar = spec.shape.empty() && shape.front() == 1;
   shape.truncate(isScalar ? 0 : std::max<size_t>(spec.shape.size(), 1));
-  return builder.finish(shape);
+  return collector.finish(shape);
 }
 
 static Error printLines(const StringTensor &tensor, raw_ostream &os) {

@@ -6,6 +6,7 @@
 
 #include "Dialect/IR/Shapes.h"
 #include "Import/OpImport.h"
+#include "Support/Signedness.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -16,12 +17,6 @@ using namespace mlir::tweeze;
 
 static bool isReal(Type type) {
   return type.isIntOrFloat() && !type.isSignedInteger();
-}
-
-static Type getSignless(Type type) {
-  return type.isUnsignedInteger()
-             ? IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth())
-             : type;
 }
 
 /// Builds a kernel on the operands, which broadcast. It sees signless integers.
@@ -37,10 +32,7 @@ static Value mapElements(OpImport &b, Type resultType,
   Values right = b.getExtents(rhs);
   Values extents = left;
   if (lhs != rhs) {
-    Values fits;
-    for (auto [x, y] : llvm::zip(llvm::reverse(left), llvm::reverse(right)))
-      fits.push_back(b.bitOr(b.eq(x, y), b.bitOr(b.eq(x, 1), b.eq(y, 1))));
-    b.requireShape(b.all(fits),
+    b.requireShape(b.canBroadcast(left, right),
                    "shape [{values}] does not broadcast with [{bound}]", right,
                    left);
     extents = getValueOrCreateConstantIndexOp(

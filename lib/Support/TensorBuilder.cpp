@@ -61,6 +61,15 @@ TensorBuilder::Domain TensorBuilder::getDomain(ArrayRef<Value> extents) {
   return {Values(extents), llvm::map_to_vector(extents, getKnown)};
 }
 
+Value TensorBuilder::canBroadcast(ArrayRef<Value> lhs, ArrayRef<Value> rhs) {
+  Values fits;
+  for (auto [x, y] : llvm::zip(llvm::reverse(lhs), llvm::reverse(rhs))) {
+    Value stretches = bitOr(eq(x, 1), eq(y, 1));
+    fits.push_back(bitOr(eq(x, y), stretches));
+  }
+  return all(fits);
+}
+
 Value TensorBuilder::read(Value tensor, ArrayRef<Value> coordinates) {
   Values indices =
       llvm::map_to_vector(coordinates, [&](Value x) { return index(x); });

@@ -25,6 +25,9 @@ public:
   /// Takes the extents that are constants as static.
   static Domain getDomain(ArrayRef<Value> extents);
 
+  /// Returns whether two shapes broadcast, by NumPy's rules.
+  Value canBroadcast(ArrayRef<Value> lhs, ArrayRef<Value> rhs);
+
   Value read(Value tensor, ArrayRef<Value> coordinates);
   /// Reads as if `tensor` had been broadcast to `domain`.
   Value readBroadcast(Value tensor, const Domain &domain,

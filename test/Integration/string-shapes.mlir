@@ -24,7 +24,7 @@ func.func @cast(%grid: !grid) -> tensor<?x4x!tweeze.string> {
 // RUN: %{run} empty --input 1 | FileCheck %s --check-prefix=EMPTY
 // EMPTY{LITERAL}: [["", ""]]
 // RUN: %{fail} empty --input -1 2>&1 | FileCheck %s --check-prefix=BAD-EMPTY
-// BAD-EMPTY: tensor.empty: the shape [-1, 2] has a negative extent
+// BAD-EMPTY: tensor.empty: shape [-1, 2] has a negative extent
 func.func @empty(%unused: !grid, %rows: index) -> tensor<?x2x!tweeze.string> {
   %empty = tensor.empty(%rows) : tensor<?x2x!tweeze.string>
   return %empty : tensor<?x2x!tweeze.string>

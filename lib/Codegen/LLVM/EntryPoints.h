@@ -7,8 +7,8 @@
 
 namespace mlir::tweeze {
 
-/// Wraps each `tweeze.entry` function in an entry point, as tweeze/Codegen/
-/// Passes.h describes, and makes all other functions internal.
+/// Wraps each `tweeze.entry` function in an entry point, as Runtime/Slots.h
+/// describes, and makes all other functions internal.
 LogicalResult addEntryPoints(ModuleOp module, StringRef prefix);
 
 } // namespace mlir::tweeze

@@ -2,17 +2,12 @@
 
 #include "Conversion/TweezeToLinalg/FloatRounder.h"
 #include "Conversion/TweezeToLinalg/NumberSyntax.h"
+#include "Support/Signedness.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
-
-static Type getSignless(Type type) {
-  return type.isUnsignedInteger()
-             ? IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth())
-             : type;
-}
 
 /// Returns the type in which to choose between numbers. To choose between
 /// narrow floats, a CPU may widen and round them again, which loses subnormals

@@ -68,16 +68,29 @@ void OpLowering::requireEqual(ArrayRef<Value> found, ArrayRef<Value> expected,
           {Values(found), Values(expected)});
 }
 
+void OpLowering::requireNonNegative(ArrayRef<Value> extents) {
+  Values signs =
+      llvm::map_to_vector(extents, [&](Value extent) { return le(0, extent); });
+  require(all(signs), FailureKind::InvalidShape,
+          "shape [{values}] has a negative extent", {Values(extents), {}});
+}
+
+void OpLowering::requireCountable(ArrayRef<Value> extents) {
+  if (extents.size() < 2)
+    return;
+  Value size = i64(1);
+  for (Value extent : extents)
+    size = mulSaturating(size, max(extent, 1));
+  require(le(0, size), FailureKind::OutOfMemory,
+          "the size of shape [{values}] overflows 64 bits",
+          {Values(extents), {}});
+}
+
 Values OpLowering::requireBroadcast(StringRef lhsName, Value lhs,
                                     StringRef rhsName, Value rhs) {
   Values left = getExtents(lhs);
   Values right = getExtents(rhs);
-  Values fits;
-  for (auto [x, y] : llvm::zip(llvm::reverse(left), llvm::reverse(right))) {
-    Value stretches = bitOr(eq(x, 1), eq(y, 1));
-    fits.push_back(bitOr(eq(x, y), stretches));
-  }
-  require(all(fits), FailureKind::InvalidShape,
+  require(canBroadcast(left, right), FailureKind::InvalidShape,
           rhsName + " shape [{values}] does not broadcast with " + lhsName +
               " shape [{bound}]",
           {right, left});

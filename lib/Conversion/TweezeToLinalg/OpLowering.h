@@ -52,6 +52,13 @@ public:
   void requireEqual(ArrayRef<Value> found, ArrayRef<Value> expected,
                     const Twine &format);
 
+  /// Fails if one of `extents` is negative.
+  void requireNonNegative(ArrayRef<Value> extents);
+
+  /// Fails if some of `extents` have a product that overflows. No allocation
+  /// notices that if the tensor is empty or is fused away.
+  void requireCountable(ArrayRef<Value> extents);
+
   /// Fails unless the tensors broadcast, and returns the extents they give.
   Values requireBroadcast(StringRef lhsName, Value lhs, StringRef rhsName,
                           Value rhs);

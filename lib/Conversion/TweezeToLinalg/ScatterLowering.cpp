@@ -201,19 +201,11 @@ Value Scatterer::addAtomically() {
 /// Checks C1, and returns the extents.
 static Values requireExtents(OpLowering &b, Value shape, int64_t rank) {
   Values extents;
-  Values signs;
-  Value size = b.i64(1);
-  for (int64_t dim : llvm::seq(rank)) {
-    Value extent =
-        b.index(b.createOrFold<tensor::ExtractOp>(shape, b.index(dim)));
-    signs.push_back(b.le(0, extent));
-    size = b.mulSaturating(size, b.max(extent, 1));
-    extents.push_back(extent);
-  }
-  b.require(b.all(signs), FailureKind::InvalidShape,
-            "shape [{values}] has a negative extent", {extents, {}});
-  b.require(b.le(0, size), FailureKind::OutOfMemory,
-            "the size of shape [{values}] overflows 64 bits", {extents, {}});
+  for (int64_t dim : llvm::seq(rank))
+    extents.push_back(
+        b.index(b.createOrFold<tensor::ExtractOp>(shape, b.index(dim))));
+  b.requireNonNegative(extents);
+  b.requireCountable(extents);
   return extents;
 }
 

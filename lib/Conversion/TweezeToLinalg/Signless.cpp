@@ -6,21 +6,16 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/TweezeToLinalg/Steps.h"
+#include "Support/Signedness.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
 using namespace mlir;
 
-static Type makeSignless(IntegerType type) {
-  return type.isUnsigned()
-             ? IntegerType::get(type.getContext(), type.getWidth())
-             : type;
-}
-
 void tweeze::eraseSignedness(ModuleOp module) {
   AttrTypeReplacer replacer;
-  replacer.addReplacement([](IntegerType type) { return makeSignless(type); });
+  replacer.addReplacement([](IntegerType type) { return getSignless(type); });
   replacer.addReplacement([&](DenseIntOrFPElementsAttr elements) -> Attribute {
     auto type = cast<ShapedType>(replacer.replace(elements.getType()));
     if (type == elements.getType())

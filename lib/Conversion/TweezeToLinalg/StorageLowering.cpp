@@ -62,7 +62,7 @@ static Replacements admitSpans(OpLowering &b, Value result, OutOfBounds mode,
   if (mode == OutOfBounds::Error)
     b.requireEach(
         domain.extents, FailureKind::OutOfRange,
-        Twine(extents.empty() ? "the string" : "string [{at}]") +
+        nameString(domain) +
             " has the span [{values}), which is not a range within {bound} "
             "bytes",
         [&](ArrayRef<Value> at) { return isValid(readWide(at)); },

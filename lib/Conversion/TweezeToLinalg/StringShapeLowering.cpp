@@ -23,30 +23,16 @@ static Values getMixed(OpLowering &b, ArrayRef<int64_t> known,
   });
 }
 
-static Value areNonNegative(OpLowering &b, ArrayRef<Value> extents) {
-  return b.all(llvm::map_to_vector(
-      extents, [&](Value extent) { return b.le(0, extent); }));
-}
-
 /// Returns whether `extents` are a shape with `size` elements.
 static Value hasSize(OpLowering &b, ArrayRef<Value> extents, Value size) {
+  Values fits;
   Value product = b.i64(1);
-  for (Value extent : extents)
+  for (Value extent : extents) {
+    fits.push_back(b.le(0, extent));
     product = b.mulSaturating(product, extent);
-  return b.all({areNonNegative(b, extents), b.eq(product, size)});
-}
-
-/// Fails if some of `extents` have a product that overflows. No allocation
-/// notices that if the tensor is empty or is fused away.
-static void requireCountable(OpLowering &b, ArrayRef<Value> extents) {
-  if (extents.size() < 2)
-    return;
-  Value product = b.i64(1);
-  for (Value extent : extents)
-    product = b.mulSaturating(product, b.max(extent, 1));
-  b.require(b.le(0, product), FailureKind::OutOfMemory,
-            "the size of shape [{values}] overflows 64 bits",
-            {Values(extents), {}});
+  }
+  fits.push_back(b.eq(product, size));
+  return b.all(fits);
 }
 
 /// Applies `op` itself to the spans of its first operand.
@@ -98,9 +84,8 @@ static Replacements lowerEmpty(OpLowering &b, tensor::EmptyOp op,
                                Operands<tensor::EmptyOp> operands) {
   ArrayRef<int64_t> shape = op.getType().getShape();
   Values extents = getMixed(b, shape, operands.getDynamicSizes());
-  b.require(areNonNegative(b, extents), FailureKind::InvalidShape,
-            "the shape [{values}] has a negative extent", {extents, {}});
-  requireCountable(b, extents);
+  b.requireNonNegative(extents);
+  b.requireCountable(extents);
   return {Strings::splat(b, {extents, llvm::to_vector(shape)}, "").getParts()};
 }
 
@@ -149,8 +134,8 @@ static Replacements lowerExpandShape(OpLowering &b, tensor::ExpandShapeOp op,
 static Replacements
 lowerCollapseShape(OpLowering &b, tensor::CollapseShapeOp op,
                    Operands<tensor::CollapseShapeOp> operands) {
-  requireCountable(b,
-                   b.getExtents(Strings::fromParts(operands.getSrc()).begins));
+  b.requireCountable(
+      b.getExtents(Strings::fromParts(operands.getSrc()).begins));
   return applyToSpans(b, op, operands.getOperands());
 }
 
