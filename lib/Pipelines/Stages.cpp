@@ -47,9 +47,9 @@ static void addFusion(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createFormKernelsPass());
   functions.addPass(createFuseProducersPass());
-  functions.addPass(createCSEPass());
+  functions.addPass(createShareValuesPass());
   functions.addPass(createMergeSiblingsPass());
-  functions.addPass(createCSEPass());
+  functions.addPass(createShareValuesPass());
   // What a check and its work both read now has one reader.
   functions.addPass(createFuseProducersPass());
   functions.addPass(createSoundCanonicalizer());

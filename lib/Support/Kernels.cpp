@@ -137,7 +137,12 @@ SetVector<Operation *> tweeze::getSlice(ValueRange values, Operation *scope) {
       pending.push_back(use->get());
     });
   }
-  return topologicalSort(slice);
+  return slice;
+}
+
+SetVector<Operation *> tweeze::getSortedSlice(ValueRange values,
+                                              Operation *scope) {
+  return topologicalSort(getSlice(values, scope));
 }
 
 bool tweeze::isIndirect(Operation *read, Operation *scope) {

@@ -40,9 +40,11 @@ bool isRead(Operation *op);
 /// know that, and would repeat it in every iteration.
 void hoistScalarLoads(Block &body, function_ref<bool(Value)> isInvariant);
 
-/// Returns the ops inside `scope` that `values` are computed from, in the order
-/// in which they run. An op with regions stands for all that it holds.
+/// Returns the ops inside `scope` that `values` are computed from, in any
+/// order. An op with regions stands for all that it holds.
 SetVector<Operation *> getSlice(ValueRange values, Operation *scope);
+/// The same, in the order in which they run. Sorting visits all of `scope`.
+SetVector<Operation *> getSortedSlice(ValueRange values, Operation *scope);
 
 /// Returns whether what `read` reads depends on data read inside `scope`.
 bool isIndirect(Operation *read, Operation *scope);

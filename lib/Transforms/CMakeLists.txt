@@ -7,6 +7,7 @@ add_tweeze_library(TweezeTransforms
   LowerAffine.cpp
   MergeSiblings.cpp
   PrepareBufferization.cpp
+  ShareValues.cpp
 
   LINK_LIBS
   TweezeDialect

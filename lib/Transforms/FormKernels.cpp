@@ -2,6 +2,7 @@
 
 #include "Support/Kernels.h"
 #include "Support/TensorBuilder.h"
+#include "Transforms/ShareValues.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -9,9 +10,7 @@
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tweeze/Transforms/Passes.h"
 
@@ -254,12 +253,9 @@ struct FormKernelsPass : tweeze::impl::FormKernelsPassBase<FormKernelsPass> {
     });
     // Each enables the other: an extent is resolved, shared, compared with
     // itself, and then a shape check is gone.
-    for (bool changed = true; changed;) {
+    do
       (void)applyPatternsGreedily(getOperation(), patterns);
-      DominanceInfo dominance;
-      eliminateCommonSubExpressions(rewriter, dominance, getOperation(),
-                                    &changed);
-    }
+    while (shareValues(getOperation()));
   }
 
   FrozenRewritePatternSet patterns;

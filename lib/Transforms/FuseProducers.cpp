@@ -30,8 +30,9 @@ using namespace mlir::tweeze;
 static constexpr int64_t kFreeSize = 4;
 /// Work that is less than writing its result to memory and reading it back.
 static constexpr int64_t kCheapSize = 64;
-/// Bounds the copies of one body, which would multiply along a chain.
-static constexpr int64_t kMaxCopiedSize = 4096;
+/// Bounds the copies of one body together. Along a chain a body keeps growing,
+/// and its copies multiply.
+static constexpr int64_t kMaxFusedSize = 4096;
 
 namespace {
 /// Reads of one producer's results, in one block, at the same coordinates.
@@ -130,8 +131,7 @@ static FailureOr<SmallVector<Site>> findSites(linalg::GenericOp producer) {
 static bool isWorthFusing(Work work, ArrayRef<Site> sites) {
   if (!work.hasLoop && !work.hasIndirectRead && work.size <= kFreeSize)
     return true;
-  auto numSites = static_cast<int64_t>(sites.size());
-  if (numSites > 1 && work.size * numSites > kMaxCopiedSize)
+  if (work.size * static_cast<int64_t>(sites.size()) > kMaxFusedSize)
     return false;
 
   int numLoopSites = 0;
@@ -167,17 +167,35 @@ static bool isFormula(linalg::GenericOp op) {
                       [](Value argument) { return argument.use_empty(); });
 }
 
-static void fuseInto(linalg::GenericOp producer, Site &site) {
+/// Does as `inlineBody`, but takes the ops out of `producer`.
+static Values moveBody(Operation *before, linalg::GenericOp producer,
+                       ValueRange coordinates) {
+  Block *body = producer.getBody();
+  for (auto index :
+       llvm::make_early_inc_range(body->getOps<linalg::IndexOp>())) {
+    index.replaceAllUsesWith(coordinates[index.getDim()]);
+    index.erase();
+  }
+  Operation *yield = body->getTerminator();
+  before->getBlock()->getOperations().splice(
+      before->getIterator(), body->getOperations(), body->begin(),
+      yield->getIterator());
+  return Values(yield->getOperands());
+}
+
+/// The last site gets the body itself, so that a chain is not copied at each
+/// of its links.
+static void fuseInto(linalg::GenericOp producer, Site &site, bool isLast) {
   tensor::ExtractOp first =
       *llvm::min_element(site.reads, [](Operation *x, Operation *y) {
         return x->isBeforeInBlock(y);
       });
   AffineMap toLoops = inversePermutation(
       producer.getIndexingMapMatchingResult(producer->getOpResult(0)));
+  Values at = applyPermutationMap<Value>(toLoops, Values(first.getIndices()));
   OpBuilder builder(first);
-  Values elements = inlineBody(
-      builder, producer,
-      applyPermutationMap<Value>(toLoops, Values(first.getIndices())));
+  Values elements = isLast ? moveBody(first, producer, at)
+                           : inlineBody(builder, producer, at);
   for (tensor::ExtractOp read : site.reads) {
     read.replaceAllUsesWith(
         elements[cast<OpResult>(read.getTensor()).getResultNumber()]);
@@ -201,7 +219,7 @@ struct FuseProducersPass
           !isWorthFusing(estimateWork(*producer.getBody()), *sites))
         continue;
       for (Site &site : *sites)
-        fuseInto(producer, site);
+        fuseInto(producer, site, &site == &sites->back());
       producer.erase();
     }
   }

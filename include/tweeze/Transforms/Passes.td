@@ -51,12 +51,20 @@ def FormKernelsPass : Pass<"tweeze-internal-form-kernels", "func::FuncOp"> {
   let dependentDialects = Tweeze_KernelDialects;
 }
 
+def ShareValuesPass : Pass<"tweeze-internal-share-values", "func::FuncOp"> {
+  let summary = "Private: cse, in time that is linear in the number of kernels";
+  let description = [{
+    Shares only ops without effects, and never between the blocks of one region.
+  }];
+}
+
 def FuseProducersPass : Pass<"tweeze-internal-fuse-producers", "func::FuncOp"> {
   let summary = "Private: compute elements where they are read";
   let description = [{
     Replaces the reads of a kernel's result by the kernel's body, unless that
     would repeat much work. Unlike upstream's elementwise fusion, this also fuses
-    into reads whose coordinates depend on data. Expects kernels, after `cse`.
+    into reads whose coordinates depend on data. Expects kernels that share
+    their values.
   }];
   let dependentDialects = Tweeze_KernelDialects;
 }
@@ -66,7 +74,7 @@ def MergeSiblingsPass : Pass<"tweeze-internal-merge-siblings", "func::FuncOp"> {
   let description = [{
     Merges independent kernels that read a common tensor and have the same loops.
     A check also merges into a kernel that has more loops. Expects kernels, after
-    `cse`; run `cse` again afterwards, to share the reads.
+    sharing values; share them again afterwards, to share the reads.
   }];
   let dependentDialects = Tweeze_KernelDialects;
 }

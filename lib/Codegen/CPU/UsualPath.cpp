@@ -183,7 +183,7 @@ static void emitUsualRow(ScalarBuilder &b, const KernelInfo &kernel,
         path.emit(*op);
   };
   for (Value condition : llvm::make_second_range(checks)) {
-    emitPending(getSlice(condition, kernel.getOp()).getArrayRef());
+    emitPending(getSortedSlice(condition, kernel.getOp()).getArrayRef());
     path.assume(condition, true);
     body.setCopies(condition, b.boolean(true));
   }
