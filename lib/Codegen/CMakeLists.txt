@@ -4,6 +4,8 @@ add_tweeze_library(TweezeCodegen
   KernelInfo.cpp
   LowerExpandShape.cpp
   CPU/Broadcasts.cpp
+  CPU/CopyLoops.cpp
+  CPU/Lookahead.cpp
   CPU/LoopNest.cpp
   CPU/NarrowRows.cpp
   CPU/Prefetcher.cpp

@@ -98,7 +98,8 @@ def find_allocations(source):
     ("workload", "allowed"),
     [
         (bag, ["?x64xf32"]),
-        (warp, ["?x11x13x3xf32"]),
+        # On the stack, the weights and the corners of a few pixels.
+        (warp, ["64xf32"] * 4 + ["64xi32"] * 4 + ["?x11x13x3xf32"]),
         (stamps, ["?xi32"] * 4),
         # On the stack, the positions of a few trigrams and whether they are valid.
         (ngram, ["64xi1", "64xi64", "?x32xf32"]),

@@ -59,6 +59,17 @@ func.func @gather_odd_rows(%a: tensor<?x?xi8>, %b: tensor<?x3xi8>, %c: tensor<?x
 }
 
 // -----
+!pixels = tensor<?x3xf32>
+func.func @blend_narrow_rows(%a: !pixels, %b: !pixels, %ids: !ids, %wild: !ids) -> !pixels {
+  %0 = tweeze.gather_nd %a[%ids] : (!pixels, !ids) -> !pixels
+  %1 = tweeze.gather_nd %b[%wild] out_of_bounds(clamp) : (!pixels, !ids) -> !pixels
+  %2 = tweeze.gather_nd %a[%wild] out_of_bounds(zero) : (!pixels, !ids) -> !pixels
+  %product = arith.mulf %1, %2 : !pixels
+  %sum = arith.addf %0, %product : !pixels
+  return %sum : !pixels
+}
+
+// -----
 func.func @gather_batches(%table: !rows, %wild: tensor<?x?x1xi32>) -> !rows {
   %0 = tweeze.gather_nd %table[%wild] batch_dims(1) out_of_bounds(zero)
       : (!rows, tensor<?x?x1xi32>) -> !rows

@@ -3,6 +3,7 @@
 #include "Codegen/CPU/Prefetcher.h"
 
 #include "Codegen/CPU/Cpu.h"
+#include "Codegen/CPU/Lookahead.h"
 #include "Codegen/CPU/Tasks.h"
 #include "Support/Speculation.h"
 #include "mlir/IR/IRMapping.h"
@@ -21,18 +22,6 @@ static constexpr int64_t kMaxOpsPerRead = 8;
 /// In iterations. A stream has to be fetched before the tables' addresses are
 /// computed from it.
 static constexpr int64_t kStreamDistance = 256;
-static constexpr int64_t kCopyDistance = 64;
-/// In bytes.
-static constexpr int64_t kStreamBytes = 2048;
-
-static bool mayRead(Operation *op) {
-  return isRead(op) || op->getNumRegions() != 0;
-}
-
-static bool usesAny(Operation *op, ValueRange values) {
-  return llvm::any_of(op->getOperands(),
-                      [&](Value x) { return llvm::is_contained(values, x); });
-}
 
 /// Returns whether the address of `load` depends on an output's old value.
 static bool followsOutput(memref::LoadOp load, const KernelInfo &kernel) {
@@ -41,49 +30,6 @@ static bool followsOutput(memref::LoadOp load, const KernelInfo &kernel) {
          llvm::any_of(getSlice(load.getIndices(), kernel.getOp()),
                       [&](Operation *op) { return usesAny(op, outputs); });
 }
-
-/// Returns whether `op` can run for any iteration of `scope` at any time, as it
-/// uses none of the `carried` values, and is quick.
-static bool isRepeatable(Operation *op, Operation *scope, ValueRange carried) {
-  if (op->getParentOp() != scope && !isHarmless(op))
-    return false;
-  return !op->walk([&](Operation *nested) {
-              return usesAny(nested, carried) ||
-                             isa<LoopLikeOpInterface>(nested)
-                         ? WalkResult::interrupt()
-                         : WalkResult::advance();
-            }).wasInterrupted();
-}
-
-/// Computes `values` of `scope` again. `mapping` holds what is done already.
-static Values repeat(ScalarBuilder &b, ValueRange values, Operation *scope,
-                     IRMapping &mapping, ArrayRef<Value> coordinates = {}) {
-  for (Operation *op : getSlice(values, scope)) {
-    if (auto index = dyn_cast<linalg::IndexOp>(op))
-      mapping.map(index.getResult(), coordinates[index.getDim()]);
-    else if (!mapping.contains(op))
-      b.clone(*op, mapping);
-  }
-  return llvm::map_to_vector(
-      values, [&](Value x) { return mapping.lookupOrDefault(x); });
-}
-
-/// A prefetch of a wild address does nothing, so it needs no check.
-static void prefetch(ScalarBuilder &b, Value buffer, ValueRange indices) {
-  memref::PrefetchOp::create(b, buffer, indices, /*isWrite=*/false,
-                             /*localityHint=*/3, /*isDataCache=*/true);
-}
-
-void tweeze::prefetchStream(ScalarBuilder &b, Value buffer, Value start,
-                            int64_t count) {
-  int64_t size = getElementSize(buffer);
-  for (int64_t byte = 0; byte < count * size; byte += kCacheLineSize)
-    prefetch(b, buffer, b.add(start, (kStreamBytes + byte) / size));
-}
-
-//===----------------------------------------------------------------------===//
-// Kernels
-//===----------------------------------------------------------------------===//
 
 /// Returns whether the address of `load` comes from data, is the same for a
 /// whole row, and can be computed cheaply and safely for any iteration.
@@ -226,71 +172,4 @@ void Prefetcher::emitForStreams(ArrayRef<Value> coordinates, unsigned loop) {
       prefetch(b, load.getMemRef(),
                repeat(b, load.getIndices(), kernel.getOp(), mapping, ahead));
   }
-}
-
-//===----------------------------------------------------------------------===//
-// Loops of copies
-//===----------------------------------------------------------------------===//
-
-/// Returns the view that `buffer` is, if it is a part of one row that stays the
-/// same throughout `loop`, at an offset that does not.
-static memref::SubViewOp getMovingView(Value buffer, scf::ForOp loop) {
-  auto view = buffer.getDefiningOp<memref::SubViewOp>();
-  return view && view.getSourceType().getRank() == 1 &&
-                 view.getOffsets().size() == 1 &&
-                 view.getOffsets().front().getParentBlock() == loop.getBody() &&
-                 loop.isDefinedOutsideOfLoop(view.getSource())
-             ? view
-             : nullptr;
-}
-
-/// Returns a copy in `loop` whose source can be found ahead of time.
-static memref::CopyOp findCopy(scf::ForOp loop,
-                               function_ref<bool(Value)> isReadOnly) {
-  auto canRunAhead = [&](Operation *op) {
-    WalkResult effects = op->walk([&](Operation *nested) {
-      auto load = dyn_cast<memref::LoadOp>(nested);
-      bool isSafe = load ? isReadOnly(load.getMemRef())
-                         : isa<scf::IfOp>(nested) || isMemoryEffectFree(nested);
-      return isSafe ? WalkResult::advance() : WalkResult::interrupt();
-    });
-    return !effects.wasInterrupted() &&
-           isRepeatable(op, loop, loop.getRegionIterArgs());
-  };
-  memref::CopyOp found;
-  loop.walk([&](memref::CopyOp copy) {
-    memref::SubViewOp view = getMovingView(copy.getSource(), loop);
-    if (!view)
-      return;
-    SetVector<Operation *> slice = getSlice(view.getOffsets(), loop);
-    if (llvm::any_of(slice, mayRead) && llvm::all_of(slice, canRunAhead))
-      found = copy;
-  });
-  return found;
-}
-
-void tweeze::prefetchCopies(scf::ForOp loop, int64_t cacheSize,
-                            function_ref<bool(Value)> isReadOnly) {
-  memref::CopyOp copy = findCopy(loop, isReadOnly);
-  if (!copy || !isOneInteger(loop.getStep()) ||
-      !loop.getInductionVar().getType().isIndex())
-    return;
-
-  memref::SubViewOp source = getMovingView(copy.getSource(), loop);
-  ScalarBuilder b(loop);
-  Value isLarge = b.lt(cacheSize, getBufferSize(b, source.getSource()));
-  Value limit = b.select(isLarge, loop.getUpperBound(), loop.getLowerBound());
-  b.setInsertionPointToStart(loop.getBody());
-  Value ahead = b.add(loop.getInductionVar(), kCopyDistance);
-  b.ifThen(b.lt(ahead, limit), [&] {
-    IRMapping mapping;
-    mapping.map(loop.getInductionVar(), ahead);
-    prefetch(b, source.getSource(),
-             repeat(b, source.getOffsets(), loop, mapping));
-  });
-
-  // A target at a carried cursor is a stream.
-  memref::SubViewOp target = getMovingView(copy.getTarget(), loop);
-  if (target && isa<BlockArgument>(target.getOffsets().front()))
-    prefetchStream(b, target.getSource(), target.getOffsets().front(), 1);
 }

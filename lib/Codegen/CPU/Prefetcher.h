@@ -51,15 +51,6 @@ private:
   Value distance;
 };
 
-/// Prefetches a stream of which `count` elements from `start` on are being
-/// read. The buffer has rank 1.
-void prefetchStream(ScalarBuilder &b, Value buffer, Value start, int64_t count);
-
-/// Adds prefetches to a loop that copies from places which it reads, as packing
-/// strings does. `isReadOnly` tells which buffers do not change meanwhile.
-void prefetchCopies(scf::ForOp loop, int64_t cacheSize,
-                    function_ref<bool(Value)> isReadOnly);
-
 } // namespace mlir::tweeze
 
 #endif // TWEEZE_LIB_CODEGEN_CPU_PREFETCHER_H

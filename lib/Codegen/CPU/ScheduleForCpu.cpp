@@ -1,8 +1,8 @@
 //===- ScheduleForCpu.cpp - From linalg on buffers to CPU loops -----------===//
 
 #include "Codegen/CPU/Broadcasts.h"
+#include "Codegen/CPU/CopyLoops.h"
 #include "Codegen/CPU/LoopNest.h"
-#include "Codegen/CPU/Prefetcher.h"
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

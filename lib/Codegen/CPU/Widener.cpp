@@ -2,10 +2,11 @@
 
 #include "Codegen/CPU/Widener.h"
 
-#include "Codegen/CPU/Prefetcher.h"
+#include "Codegen/CPU/Lookahead.h"
 #include "Codegen/CPU/Tasks.h"
 #include "Support/Speculation.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;

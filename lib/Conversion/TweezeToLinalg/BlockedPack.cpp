@@ -10,6 +10,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -39,6 +40,22 @@ struct Slice {
   static OpFoldResult getStep(Builder &b) { return b.getIndexAttr(1); }
 };
 
+/// The spans of one block's strings, and the largest of each.
+struct Listing {
+  Value begins;
+  Value sizes;
+  Value maxBegin;
+  Value maxSize;
+};
+
+/// A string on its way to `cursor` in `target`.
+struct Copy {
+  Value begin;
+  Value size;
+  Value cursor;
+  Value target;
+};
+
 class BlockedPacker {
 public:
   BlockedPacker(OpLowering &b, Strings strings)
@@ -53,9 +70,18 @@ private:
   Value sumBlocks();
   Value findStarts(Value sums);
   Packed writeBlock(Value first, Value start, Packed block);
-  Value copyString(Value begin, Value size, Value cursor, Value bytes,
-                   Value isWide);
+  Listing listSpans(Value first, Value offsets);
+  Value countShort(const Listing &listing, Value blockCount, Value reach);
+  Value copyExactly(const Copy &copy);
+  Value copyShort(const Copy &copy, Value isWide);
+  Value copyAny(const Copy &copy, Value isWide);
 
+  Value getReach(Value isWide) {
+    return b.select(isWide, b.index(2 * kShortCopySize), kShortCopySize);
+  }
+  Value hasRoom(Value buffer, Value offset, Value reach) {
+    return b.le(offset, b.sub(b.getExtents(buffer).front(), reach));
+  }
   Value emptyVector(Value size, Type type) {
     return b.empty({{b.index(size)}, {ShapedType::kDynamic}}, type);
   }
@@ -97,74 +123,112 @@ Value BlockedPacker::findStarts(Value sums) {
   return b.write(scanned[1], scanned[0], numBlocks);
 }
 
-/// Copies a string to `cursor`. Where both buffers have room, a short one takes
-/// along the bytes behind it, which the strings that follow overwrite.
-Value BlockedPacker::copyString(Value begin, Value size, Value cursor,
-                                Value bytes, Value isWide) {
-  auto copyExactly = [&] {
-    Value piece = Slice{begin, size}.extract(b, strings.bytes);
-    return Values{
-        Slice{cursor, size}.insert<tensor::InsertSliceOp>(b, piece, bytes)};
-  };
-  if (!b.getOptions().useVectors)
-    return copyExactly()[0];
+Value BlockedPacker::copyExactly(const Copy &copy) {
+  Value piece = Slice{copy.begin, copy.size}.extract(b, strings.bytes);
+  return Slice{copy.cursor, copy.size}.insert<tensor::InsertSliceOp>(
+      b, piece, copy.target);
+}
 
+/// Takes along the bytes behind the string, which those that follow overwrite.
+/// Both buffers must have room for `getReach(isWide)` bytes.
+Value BlockedPacker::copyShort(const Copy &copy, Value isWide) {
   auto copyVector = [&](int64_t skipped, Value target) {
-    Value from = b.add(begin, skipped);
+    Value from = b.add(copy.begin, skipped);
     Value piece = vector::TransferReadOp::create(
         b, VectorType::get(kShortCopySize, b.getI8Type()), strings.bytes, from,
         b.zero(b.getI8Type()), ArrayRef{true});
-    return Values{vector::TransferWriteOp::create(
-                      b, piece, target, b.add(cursor, skipped), ArrayRef{true})
-                      .getResult()};
+    Value to = b.add(copy.cursor, skipped);
+    return Values{
+        vector::TransferWriteOp::create(b, piece, target, to, ArrayRef{true})
+            .getResult()};
   };
-  auto copyShort = [&] {
-    Values copied = copyVector(0, bytes);
-    return b.ifElse(
-        isWide, [&] { return copyVector(kShortCopySize, copied[0]); },
-        [&] { return copied; });
+  Values copied = copyVector(0, copy.target);
+  return b.ifElse(
+      isWide, [&] { return copyVector(kShortCopySize, copied[0]); },
+      [&] { return copied; })[0];
+}
+
+Value BlockedPacker::copyAny(const Copy &copy, Value isWide) {
+  if (!b.getOptions().useVectors)
+    return copyExactly(copy);
+  Value reach = getReach(isWide);
+  Value isShort =
+      b.all({b.le(copy.size, reach), hasRoom(strings.bytes, copy.begin, reach),
+             hasRoom(copy.target, copy.cursor, reach)});
+  return b.ifElse(
+      b.usually(isShort), [&] { return Values{copyShort(copy, isWide)}; },
+      [&] { return Values{copyExactly(copy)}; })[0];
+}
+
+/// The spans may be long formulas. On their own they are computed a vector at a
+/// time, and the copies can look ahead. The sizes wait among the `offsets`.
+Listing BlockedPacker::listSpans(Value first, Value offsets) {
+  Type offsetType = getElementTypeOrSelf(offsets);
+  Value scratch =
+      b.empty(TensorBuilder::getDomain(b.index(kMaxBlockSize)), b.getI64Type());
+  auto listSpan = [&](Value i, ValueRange state) {
+    Span span = strings.read(b, b.add(first, i));
+    Value size = b.sub(span.end, span.begin);
+    return Values{b.write(span.begin, state[0], i),
+                  b.write(b.convert(size, offsetType), state[1], i),
+                  b.max(state[2], span.begin), b.max(state[3], size)};
   };
-  Value limit = b.select(isWide, 2 * kShortCopySize, kShortCopySize);
-  auto hasRoom = [&](Value offset, Value buffer) {
-    return b.le(offset, b.sub(b.getExtents(buffer).front(), limit));
+  Value zero = b.i64(0);
+  Values listed = b.forRange(0, b.getExtents(offsets).front(), 1,
+                             {scratch, offsets, zero, zero}, listSpan);
+  return {listed[0], listed[1], listed[2], listed[3]};
+}
+
+/// Returns how many of the first strings may take `copyShort` without a test.
+Value BlockedPacker::countShort(const Listing &listing, Value blockCount,
+                                Value reach) {
+  Value areAllShort = b.all({b.le(listing.maxSize, reach),
+                             hasRoom(strings.bytes, listing.maxBegin, reach)});
+  // The last few would write past the end of the block.
+  auto lacksRoom = [&](ValueRange state) {
+    return Values{b.all({b.lt(0, state[0]), b.lt(state[1], reach)}), state[0],
+                  state[1]};
   };
-  Value isShort = b.all({b.le(size, limit), hasRoom(begin, strings.bytes),
-                         hasRoom(cursor, bytes)});
-  return b.ifElse(b.usually(isShort), copyShort, copyExactly)[0];
+  return b.whileLoop({b.select(areAllShort, blockCount, 0), b.index(0)},
+                     lacksRoom, [&](ValueRange state) {
+                       Value last = b.sub(state[0], 1);
+                       Value size = b.index(b.read(listing.sizes, last));
+                       return Values{last, b.add(state[1], size)};
+                     })[0];
 }
 
 /// Fills `block` with the ends and the bytes of the strings from `first` on,
 /// whose bytes begin at `start` in the whole.
 Packed BlockedPacker::writeBlock(Value first, Value start, Packed block) {
-  Type offsetType = cast<ShapedType>(block.offsets.getType()).getElementType();
   Value blockCount = b.getExtents(block.offsets).front();
-
-  // The spans may be long formulas. On their own they are computed a vector at
-  // a time, and the copies can look ahead. The sizes wait among the offsets.
-  Value scratch =
-      b.empty(TensorBuilder::getDomain(b.index(kMaxBlockSize)), b.getI64Type());
-  auto listSpan = [&](Value i, ValueRange lists) {
-    Span span = strings.read(b, b.add(first, i));
-    Value size = b.convert(b.sub(span.end, span.begin), offsetType);
-    return Values{b.write(span.begin, lists[0], i), b.write(size, lists[1], i)};
+  Listing listing = listSpans(first, block.offsets);
+  Values state = {listing.sizes, block.bytes, /*cursor=*/b.index(0)};
+  auto writeStrings = [&](Value from, Value to,
+                          function_ref<Value(const Copy &)> copy) {
+    state = b.forRange(from, to, 1, state, [&](Value i, ValueRange soFar) {
+      Value size = b.index(b.read(soFar[0], i));
+      Value bytes =
+          copy({b.index(b.read(listing.begins, i)), size, soFar[2], soFar[1]});
+      Value cursor = b.add(soFar[2], size);
+      Value offset =
+          b.convert(b.add(start, cursor), getElementTypeOrSelf(block.offsets));
+      return Values{b.write(offset, soFar[0], i), bytes, cursor};
+    });
   };
-  Values listed =
-      b.forRange(0, blockCount, 1, {scratch, block.offsets}, listSpan);
 
-  // Strings that are longer on average get two short copies.
-  Value isWide = b.lt(b.mul(blockCount, kShortCopySize / 2),
-                      b.getExtents(block.bytes).front());
-  auto writeString = [&](Value i, ValueRange state) {
-    Value size = b.index(b.read(state[0], i));
-    Value bytes = copyString(b.index(b.read(listed[0], i)), size, state[2],
-                             state[1], isWide);
-    Value cursor = b.add(state[2], size);
-    Value offset = b.convert(b.add(start, cursor), offsetType);
-    return Values{b.write(offset, state[0], i), bytes, cursor};
-  };
-  Values written = b.forRange(
-      0, blockCount, 1, {listed[1], block.bytes, b.index(0)}, writeString);
-  return {written[0], written[1]};
+  Value numShort = b.index(0);
+  if (b.getOptions().useVectors) {
+    Value hasWide = b.lt(kShortCopySize, listing.maxSize);
+    numShort = countShort(listing, blockCount, getReach(hasWide));
+    writeStrings(b.index(0), numShort,
+                 [&](const Copy &copy) { return copyShort(copy, hasWide); });
+  }
+  Value isWideOnAverage = b.lt(b.mul(blockCount, kShortCopySize / 2),
+                               b.getExtents(block.bytes).front());
+  writeStrings(numShort, blockCount, [&](const Copy &copy) {
+    return copyAny(copy, isWideOnAverage);
+  });
+  return {state[0], state[1]};
 }
 
 Packed BlockedPacker::pack(Type offsetType,

@@ -15,6 +15,21 @@ func.func @points(%table: tensor<?x?xf32>, %at: tensor<?x2xi32>) -> tensor<?xf32
   return %0 : tensor<?xf32>
 }
 
+// Four rows, each padded to four elements, fill a vector.
+// CHECK-LABEL: func.func private @narrow_rows.body.task
+// CHECK-COUNT-8: vector.load {{.*}} : memref<?xf32>, vector<4xf32>
+// CHECK: arith.mulf {{.*}} : vector<16xf32>
+// CHECK: vector.store {{.*}} vector<12xf32>
+// CHECK-LABEL: func.func private @narrow_rows.body(
+!pixels = tensor<?x3xf32>
+!images = tensor<?x?x?x3xf32>
+func.func @narrow_rows(%a: !images, %b: !images, %at: tensor<?x3xi32>) -> !pixels {
+  %0 = tweeze.gather_nd %a[%at] : (!images, tensor<?x3xi32>) -> !pixels
+  %1 = tweeze.gather_nd %b[%at] out_of_bounds(clamp) : (!images, tensor<?x3xi32>) -> !pixels
+  %2 = arith.mulf %0, %1 : !pixels
+  return %2 : !pixels
+}
+
 // The copy for equal shapes reads the positions as vectors.
 // CHECK-LABEL: func.func private @per_row.body.task
 // CHECK: vector.load {{.*}} : memref<?xi32>, vector<8xi32>
@@ -24,6 +39,22 @@ func.func @per_row(%offsets: tensor<?xi64>, %bytes: tensor<?xi8>, %pos: tensor<?
   %0 = tweeze.substr %text, %pos, %pos out_of_bounds(clamp)
       : (tensor<?x!tweeze.string>, tensor<?xi32>, tensor<?xi32>) -> tensor<?x!tweeze.string>
   return %0 : tensor<?x!tweeze.string>
+}
+
+// Where all of a block's strings are short, none is tested or calls memcpy.
+// CHECK-LABEL: func.func private @pack.body.task
+// CHECK: scf.while
+// CHECK: scf.for
+// CHECK-NOT: memref.copy
+// CHECK: memref.prefetch {{.*}} : memref<?xi8>
+// CHECK-NOT: memref.copy
+// CHECK: vector.transfer_write
+// CHECK-NOT: memref.copy
+// CHECK: scf.for
+// CHECK: memref.copy
+func.func @pack(%text: tensor<?x!tweeze.string>) -> (tensor<?xi32>, tensor<?xi8>) {
+  %0:2 = tweeze.pack %text : (tensor<?x!tweeze.string>) -> (tensor<?xi32>, tensor<?xi8>)
+  return %0#0, %0#1 : tensor<?xi32>, tensor<?xi8>
 }
 
 // A field of digits reaches its store without a loop.
