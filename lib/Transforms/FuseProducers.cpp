@@ -33,6 +33,9 @@ static constexpr int64_t kCheapSize = 64;
 /// Bounds the copies of one body together. Along a chain a body keeps growing,
 /// and its copies multiply.
 static constexpr int64_t kMaxFusedSize = 4096;
+/// Along a chain of gathers, each body goes inside a branch of the next. Many
+/// passes recurse, or take time that grows with the square of the depth.
+static constexpr int kMaxFusedDepth = 24;
 
 namespace {
 /// Reads of one producer's results, in one block, at the same coordinates.
@@ -128,6 +131,15 @@ static FailureOr<SmallVector<Site>> findSites(linalg::GenericOp producer) {
   return sites;
 }
 
+/// Returns how many levels of regions `op` has.
+static int getDepth(Operation *op) {
+  int depth = 0;
+  for (Region &region : op->getRegions())
+    for (Operation &nested : region.getOps())
+      depth = std::max(depth, 1 + getDepth(&nested));
+  return depth;
+}
+
 static bool isWorthFusing(Work work, ArrayRef<Site> sites) {
   if (!work.hasLoop && !work.hasIndirectRead && work.size <= kFreeSize)
     return true;
@@ -215,7 +227,7 @@ struct FuseProducersPass
     });
     for (linalg::GenericOp producer : producers) {
       FailureOr<SmallVector<Site>> sites = findSites(producer);
-      if (failed(sites) ||
+      if (failed(sites) || getDepth(producer) > kMaxFusedDepth ||
           !isWorthFusing(estimateWork(*producer.getBody()), *sites))
         continue;
       for (Site &site : *sites)
