@@ -202,6 +202,7 @@ def test_failure_is_in_the_users_shapes():
         (([1, "a"], [[0]]), {}, "expected strings, but row 0 is 1"),
         (({"a": 1}, [[0]]), {}, "a string or a dense array, not {'a': 1}"),
         ((TABLE, PICKS), {"out_of_bounds": "skip"}, "one of 'default', .*not 'skip'"),
+        ((TABLE, PICKS), {"out_of_bounds": ["zero"]}, "out_of_bounds must be one of"),
         ((TABLE, PICKS), {"device": "tpu"}, "unknown device 'tpu'"),
     ],
 )

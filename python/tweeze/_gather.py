@@ -71,6 +71,10 @@ def gather_nd(
         return _core.gather(_get_kernel, params, indices, batch_dims, mode, device)
     except InvalidArgumentError as error:
         raise _restate(error, params, indices, batch_dims) from None
+    except TypeError:
+        # Compiling checks the mode, but the cache before it must hash it.
+        check_choice("out_of_bounds", mode, MODES)
+        raise
 
 
 def resolve_mode(out_of_bounds: str, bad_indices_policy: str) -> str:
