@@ -14,6 +14,9 @@ using namespace mlir::tweeze;
 
 /// How far ahead a stream is fetched, in bytes.
 static constexpr int64_t kStreamBytes = 2048;
+/// The locality hint that fetches no nearer than L2. L1 can wait for far fewer
+/// lines at once, which halves the speed of random reads on Zen 4.
+static constexpr unsigned kSecondLevelCache = 2;
 
 bool tweeze::mayRead(Operation *op) {
   return isRead(op) || op->getNumRegions() != 0;
@@ -49,7 +52,7 @@ Values tweeze::repeat(ScalarBuilder &b, ValueRange values, Operation *scope,
 
 void tweeze::prefetch(ScalarBuilder &b, Value buffer, ValueRange indices) {
   memref::PrefetchOp::create(b, buffer, indices, /*isWrite=*/false,
-                             /*localityHint=*/3, /*isDataCache=*/true);
+                             kSecondLevelCache, /*isDataCache=*/true);
 }
 
 void tweeze::prefetchStream(ScalarBuilder &b, Value buffer, Value start,

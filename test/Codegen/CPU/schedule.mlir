@@ -5,7 +5,7 @@
 // CHECK-LABEL: func.func private @rows.body.task
 // CHECK-SAME: {tweeze.task}
 // CHECK: scf.for
-// CHECK: memref.prefetch {{.*}} : memref<1000000x64xf32>
+// CHECK: memref.prefetch {{.*}} locality<2>, data : memref<1000000x64xf32>
 // CHECK: memref.prefetch {{.*}} : memref<200000x1xi64>
 // CHECK: %[[ID:.*]] = memref.load %{{.*}} : memref<200000x1xi64>
 // CHECK: arith.cmpi ult, %[[ID]]
