@@ -181,3 +181,21 @@ def test_new_shapes_need_no_compilation(compilations):
 def test_bad_arguments(function, arguments, error, message):
     with pytest.raises(error, match=message):
         function(*arguments)
+
+
+@pytest.mark.parametrize("device", [0, ["cpu"]])
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        (tw.gather_nd, (np.arange(2), np.array([[0]]))),
+        (tw.gather_nd, (["a"], [[0]])),
+        (tw.substr, ("ab", 0, 1)),
+        (tw.length, ("ab",)),
+        (tw.scatter_nd, ([[0]], [1], [2])),
+        (tw.compile, ("",)),
+        (lambda x, device: tw.jit(lambda y: y + 1, device)(x), (np.arange(2),)),
+    ],
+)
+def test_a_device_must_be_a_name(function, arguments, device):
+    with pytest.raises(TypeError, match="device must be a name such as 'cpu'"):
+        function(*arguments, device=device)

@@ -102,6 +102,12 @@ def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
         raise ValueError(f"{name} must be one of {listed}, not {show(value)}")
 
 
+def check_device(device: object) -> None:
+    """Only the type, which caches rely on: the compiler knows the names."""
+    if not isinstance(device, str):
+        raise TypeError(f"device must be a name such as 'cpu', not {show(device)}")
+
+
 def format_list(numbers: Iterable[object]) -> str:
     return f"[{', '.join(map(str, numbers))}]"
 

@@ -10,6 +10,7 @@ from tweeze import _core, _inputs
 from tweeze._errors import (
     InvalidArgumentError,
     check_choice,
+    check_device,
     format_element,
     format_list,
     show,
@@ -72,7 +73,8 @@ def gather_nd(
     except InvalidArgumentError as error:
         raise _restate(error, params, indices, batch_dims) from None
     except TypeError:
-        # Compiling checks the mode, but the cache before it must hash it.
+        # Compiling checks these, but the cache before it must hash them.
+        check_device(device)
         check_choice("out_of_bounds", mode, MODES)
         raise
 

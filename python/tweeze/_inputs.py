@@ -86,6 +86,7 @@ def to_host(array: Array) -> NDArray[Any]:
 def choose_device(device: str | None, *inputs: Array | Spans) -> str:
     """Returns `device`, or for None the one that the inputs are on."""
     if device is not None:
+        _errors.check_device(device)
         return device
     return next((x.device for x in inputs if isinstance(x, DeviceArray)), "cpu")
 

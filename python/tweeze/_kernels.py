@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tweeze import _core
 from tweeze._dtypes import mlir_name
-from tweeze._errors import show
+from tweeze._errors import check_device
 from tweeze._ir import DYNAMIC, FunctionText, join, tensor_type
 
 MAX_KERNELS = 256
@@ -84,8 +84,7 @@ os.register_at_fork(
 
 
 def compile_module(source: bytes, name: str, device: str) -> dict[str, _core.Function]:
-    if not isinstance(device, str):
-        raise TypeError(f"device must be a name such as 'cpu', not {show(device)}")
+    check_device(device)
     with _compiling:
         return _core.compile(source, name, device)
 
