@@ -23,9 +23,10 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-/// Upstream gives what an `scf.for` carries the static shape that it starts
-/// with, though the body may yield another, as it does for the bytes of
-/// strings.
+/// Leaves out two patterns of upstream's. One gives what an `scf.for` carries
+/// the static shape that it starts with, though the body may yield another, as
+/// it does for the bytes of strings. The other makes an invalid
+/// `memref.collapse_shape` once an extent beside a dynamic one folds to zero.
 static std::unique_ptr<Pass> createSoundCanonicalizer() {
   // A pattern's name is that of its class, as Clang or GCC spells it.
   return createCanonicalizerPass(
@@ -33,7 +34,8 @@ static std::unique_ptr<Pass> createSoundCanonicalizer() {
           .setUseTopDownTraversal(true)
           .setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal),
       /*disabledPatterns=*/{"(anonymous namespace)::ForOpTensorCastFolder",
-                            "{anonymous}::ForOpTensorCastFolder"});
+                            "{anonymous}::ForOpTensorCastFolder",
+                            "CollapseShapeOpMemRefCastFolder"});
 }
 
 void tweeze::addCleanup(OpPassManager &pm) {

@@ -30,6 +30,17 @@ def test_a_dynamic_extent_is_joined_with_a_zero(device):
     assert run(source, device, np.zeros((5, 0, 3), np.int8)).shape == (0, 3)
 
 
+def test_scatter_into_no_rows_of_a_dynamic_width(device):
+    source = """
+    !result = tensor<1x0x?xi16>
+    func.func @f(%i: tensor<2xi32>, %u: tensor<?xi16>, %s: tensor<3xi32>) -> !result {
+      %0 = tweeze.scatter_nd %i, %u, %s out_of_bounds(zero)
+          : (tensor<2xi32>, tensor<?xi16>, tensor<3xi32>) -> !result
+      return %0 : !result
+    }"""
+    assert run(source, device, [0, 0], [1, 2], [1, 0, 2]).shape == (1, 0, 2)
+
+
 def test_the_bytes_of_strings_are_strided(device):
     source = """
     !s = tensor<?x!tweeze.string>
