@@ -13,6 +13,8 @@ nanobind_add_module(TweezePython NB_DOMAIN tweeze NB_SUPPRESS_WARNINGS NOMINSIZE
   src/DLPack.cpp
   src/Function.cpp
   src/Gather.cpp
+  src/GatherPlan.cpp
+  src/GatherShortcut.cpp
   src/Module.cpp
   src/Text.cpp
   src/Utf8.cpp
@@ -24,11 +26,14 @@ set_target_properties(TweezePython PROPERTIES
 # The loops over strings rely on the vectoriser.
 target_compile_options(TweezePython PRIVATE -O3 -Wall -Wextra)
 tweeze_guide_fuzzer(TweezePython)
+target_include_directories(TweezePython PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(TweezePython PRIVATE TweezeCAPI Python::NumPy)
 # Not only for the wheel: TensorFlow makes the symbols of its own MLIR global,
 # and a shared MLIR that is loaded after it would bind to them.
 if(NOT TWEEZE_SANITIZE)
   tweeze_link_self_contained(TweezePython)
+  # Otherwise nanobind asks who holds the GIL at each change of a reference count.
+  target_compile_definitions(TweezePython PRIVATE NDEBUG)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed

@@ -1,4 +1,5 @@
 add_tweeze_library(TweezeCAPI
+  BareCall.cpp
   Device.cpp
   Dialect.cpp
   Error.cpp
@@ -10,3 +11,4 @@ add_tweeze_library(TweezeCAPI
   TweezeInitAll
   TweezeJIT
 )
+set_property(SOURCE BareCall.cpp APPEND PROPERTY COMPILE_OPTIONS ${TWEEZE_CALLER_FLAGS})

@@ -4,10 +4,29 @@
 #define TWEEZE_LIB_CAPI_HANDLES_H
 
 #include "tweeze-c/Tensor.h"
-#include "tweeze/JIT/Tensor.h"
+#include "tweeze/JIT/Executable.h"
 
 struct TweezeTensor {
   mlir::tweeze::AnyTensor value;
+};
+
+struct TweezeTensorSpec {
+  mlir::tweeze::TensorSpec value;
+};
+
+struct TweezeFunction {
+  explicit TweezeFunction(const mlir::tweeze::Function &function)
+      : value(function), name(function.getName()) {
+    for (const auto &spec : function.getSignature().arguments)
+      arguments.push_back({spec});
+    for (const auto &spec : function.getSignature().results)
+      results.push_back({spec});
+  }
+
+  mlir::tweeze::Function value;
+  std::string name;
+  std::vector<TweezeTensorSpec> arguments;
+  std::vector<TweezeTensorSpec> results;
 };
 
 namespace mlir::tweeze {

@@ -11,25 +11,6 @@ using namespace mlir::tweeze;
 
 static_assert(TensorSpec::kDynamic == -1);
 
-struct TweezeTensorSpec {
-  TensorSpec value;
-};
-
-struct TweezeFunction {
-  explicit TweezeFunction(const Function &function)
-      : value(function), name(function.getName()) {
-    for (const TensorSpec &spec : function.getSignature().arguments)
-      arguments.push_back({spec});
-    for (const TensorSpec &spec : function.getSignature().results)
-      results.push_back({spec});
-  }
-
-  Function value;
-  std::string name;
-  std::vector<TweezeTensorSpec> arguments;
-  std::vector<TweezeTensorSpec> results;
-};
-
 struct TweezeExecutable {
   explicit TweezeExecutable(const Executable &executable) : value(executable) {
     for (const Function &function : executable.getFunctions())

@@ -80,17 +80,18 @@ bool Array::isEmpty() const {
   return std::find(shape, shape + rank, 0) != shape + rank;
 }
 
+bool Array::isReadable() const {
+  auto offsetBits = reinterpret_cast<uintptr_t>(data);
+  for (int dim = 0; dim < rank; ++dim)
+    offsetBits |= shape[dim] > 1 ? strides[dim] : 0;
+  // The size of each type that compiled code has is a power of two.
+  bool isAligned = (offsetBits & (getItemSize() - 1)) == 0 || isEmpty();
+  return isAligned && PyDataType_ISNOTSWAPPED(dtype);
+}
+
 Array Array::getReadable(nb::handle source) {
   Array array(source);
-  if (!getElementType(array.dtype))
-    return array;
-  // Such a type's size is a power of two.
-  auto offsetBits = reinterpret_cast<uintptr_t>(array.data);
-  for (int dim = 0; dim < array.rank; ++dim)
-    offsetBits |= array.shape[dim] > 1 ? array.strides[dim] : 0;
-  bool isAligned =
-      (offsetBits & (array.getItemSize() - 1)) == 0 || array.isEmpty();
-  if (isAligned && PyDataType_ISNOTSWAPPED(array.dtype))
+  if (!getElementType(array.dtype) || array.isReadable())
     return array;
   if (array.gpu)
     raiseValueError("an array on a GPU must be aligned to its element size");

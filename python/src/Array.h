@@ -36,9 +36,11 @@ struct DeviceArray {
 struct Array {
   explicit Array(nb::handle source);
 
-  /// Views `source`, or a copy if compiled code cannot read its numbers where
-  /// they are: swapped, or not aligned.
+  /// Views `source`, or a copy if it holds numbers that are not readable.
   static Array getReadable(nb::handle source);
+  /// Returns whether its numbers are aligned and not swapped, so that compiled
+  /// code can read them where they are.
+  bool isReadable() const;
 
   int64_t getItemSize() const { return PyDataType_ELSIZE(dtype); }
   bool isEmpty() const;

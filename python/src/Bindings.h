@@ -34,6 +34,7 @@ void bindArrowImport(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
 void bindGather(nb::module_ &module);
+void bindGatherShortcut(nb::module_ &module);
 void bindText(nb::module_ &module);
 
 struct HandleDeleter {

@@ -1,143 +1,86 @@
 //===- Gather.cpp - The eager gather_nd's dispatch ------------------------===//
 //
-// Brings a call into the simplest form that moves the same bytes, so that few
-// kernels serve every dtype, rank and layout:
-//
-//   params   [batch..., indexed..., slice...]   of 1, 2, 4 or 8-byte integers
-//   indices  [batch..., tuples..., depth]
-//
-// Each group but `indexed` is one dimension, or none, unless strides forbid it.
 // This is C++ because a tiny call takes less time than Python takes to plan it.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Gather.h"
+
+#include "CAPI/BareCall.h"
 #include "Function.h"
+#include "GatherPlan.h"
 
 #include <algorithm>
-#include <tuple>
+#include <array>
 
 using namespace tweeze::python;
 
-/// A call that moves fewer bytes is over before another thread could run.
-static constexpr double kMaxBriefBytes = 1 << 16;
+/// A larger call hardly feels the cost of the ordinary way, and would take long
+/// to repeat there after a failure.
+static constexpr double kMaxTriedBytes = 1 << 22;
 
 namespace {
-/// The dimensions of one operand of the kernel.
-class Layout {
+/// The last few kernels that were asked for, for as long as Python's own cache
+/// keeps them. Asking that takes longer than a tiny call. The GIL guards it.
+class RecentKernels {
 public:
-  explicit Layout(const Array &array)
-      : array(array), isEmpty(array.isEmpty()) {}
-
-  void append(int64_t extent, int64_t byteStride) {
-    shape[rank] = extent;
-    strides[rank++] = extent > 1 && !isEmpty ? byteStride : 0;
+  static RecentKernels &get() {
+    // Never destroyed, since Python may be gone by then.
+    static auto *instance = new RecentKernels;
+    return *instance;
   }
 
-  /// Appends the array's dimensions [begin, end) as they are.
-  void appendEach(int begin, int end) {
-    for (int dim = begin; dim < end; ++dim)
-      append(array.shape[dim], array.strides[dim]);
-  }
-
-  /// Appends them as few dimensions as their strides allow, and returns how
-  /// many that is.
-  int appendMerged(int begin, int end) {
-    int first = rank;
-    for (int dim = begin; dim < end; ++dim) {
-      int64_t extent = array.shape[dim];
-      int64_t stride = array.strides[dim];
-      if (rank > first && extent == 1)
+  /// Returns null if there is none.
+  nb::object find(nb::handle device, nb::handle mode,
+                  const GatherKind &kind) const noexcept {
+    for (const Entry &entry : entries) {
+      if (!device.is(entry.device) || !mode.is(entry.mode) ||
+          kind != entry.kind)
         continue;
-      if (rank > first && (isEmpty || shape[rank - 1] == 1 ||
-                           strides[rank - 1] == extent * stride))
-        extent *= shape[--rank];
-      append(extent, stride);
+      nb::object kernel = nb::steal(PyObject_CallNoArgs(entry.weak.ptr()));
+      if (!kernel.is_none())
+        return kernel;
     }
-    return rank - first;
+    return {};
   }
 
-  /// Returns how many bytes lie together at the end of the array's dimensions
-  /// from `begin` on, and moves `end` before those that hold them.
-  int64_t takeRun(int begin, int &end) const {
-    int64_t run = array.getItemSize();
-    while (end > begin && (isEmpty || array.shape[end - 1] == 1 ||
-                           array.strides[end - 1] == run))
-      run *= array.shape[--end];
-    return run;
+  void add(nb::handle device, nb::handle mode, const GatherKind &kind,
+           nb::handle kernel) {
+    Entry entry{nb::borrow(device), nb::borrow(mode), kind,
+                nb::weakref(kernel)};
+    std::swap(entry, entries.back());
+    std::rotate(entries.begin(), entries.end() - 1, entries.end());
   }
-
-  /// Returns the widest integer's size that divides `run` and every address.
-  int64_t chooseUnit(int64_t run) const {
-    uint64_t bits = sizeof(int64_t) | run;
-    if (!isEmpty)
-      bits |= reinterpret_cast<uintptr_t>(array.data);
-    for (int dim = 0; dim < rank; ++dim)
-      bits |= strides[dim];
-    return static_cast<int64_t>(bits & -bits);
-  }
-
-  bool isContiguous(int64_t unit) const {
-    int64_t expected = unit;
-    for (int dim = rank; !isEmpty && dim-- > 0; expected *= shape[dim])
-      if (shape[dim] > 1 && strides[dim] != expected)
-        return false;
-    return true;
-  }
-
-  TensorHandle createTensor(TweezeElementType type, int64_t unit) const {
-    int64_t unitStrides[kMaxRank];
-    bool isStrided = !isContiguous(unit);
-    for (int dim = 0; isStrided && dim < rank; ++dim)
-      unitStrides[dim] = strides[dim] / unit;
-    TweezeTensor *tensor = nullptr;
-    check(tweezeTensorCreateView(type, rank, shape,
-                                 isStrided ? unitStrides : nullptr, array.data,
-                                 array.getSpace(), &tensor));
-    return TensorHandle(tensor);
-  }
-
-  int rank = 0;
 
 private:
-  static constexpr int kMaxRank = NPY_MAXDIMS + 1;
+  struct Entry {
+    nb::object device;
+    nb::object mode;
+    GatherKind kind;
+    nb::object weak;
+  };
 
-  const Array &array;
-  bool isEmpty;
-  int64_t shape[kMaxRank];
-  /// In bytes, and 0 where they do not matter.
-  int64_t strides[kMaxRank];
+  /// The newest first.
+  std::array<Entry, 16> entries;
 };
 } // namespace
+
+/// Returns `getKernel(device, mode, *kind)`.
+static nb::object findKernel(nb::handle getKernel, nb::handle device,
+                             nb::handle mode, const GatherKind &kind) {
+  if (nb::object kernel = RecentKernels::get().find(device, mode, kind))
+    return kernel;
+  nb::object kernel = std::apply(
+      [&](auto... parts) { return getKernel(device, mode, parts...); }, kind);
+  RecentKernels::get().add(device, mode, kind, kernel);
+  return kernel;
+}
 
 static std::string formatShape(const Array &array) {
   std::string text;
   for (int dim = 0; dim < array.rank; ++dim)
     text += (dim ? ", " : "") + std::to_string(array.shape[dim]);
   return "[" + text + "]";
-}
-
-/// Checks G1 and G2 here, since merging dimensions would hide a mismatch.
-static void checkShapes(const Array &params, const Array &indices,
-                        int64_t batchDims) {
-  auto refuse = [&](const std::string &reason) {
-    raiseValueError("gather_nd: " + reason + ", but params has shape " +
-                    formatShape(params) + ", indices has shape " +
-                    formatShape(indices) + " and batch_dims is " +
-                    std::to_string(batchDims));
-  };
-  if (batchDims < 0 || batchDims >= std::min(params.rank, indices.rank))
-    refuse("batch_dims must be at least 0 and less than both ranks");
-  if (indices.shape[indices.rank - 1] > params.rank - batchDims)
-    refuse("batch_dims plus the last extent of indices must be at most the "
-           "rank of params");
-  if (!std::equal(params.shape, params.shape + batchDims, indices.shape))
-    refuse("the batch extents must be equal");
-}
-
-/// A static width unrolls a row's copy, but each one is another kernel.
-static bool deservesOwnKernel(int64_t width) {
-  return width > 0 &&
-         (width <= 16 || (width <= 128 && (width & (width - 1)) == 0));
 }
 
 static TweezeElementType getIntegerType(int64_t size) {
@@ -147,29 +90,12 @@ static TweezeElementType getIntegerType(int64_t size) {
                      : TweezeElementTypeI8;
 }
 
-/// The parameters of tweeze._gather._emit that follow `mode`.
-using Kind =
-    std::tuple<int, int, int64_t, int, int64_t, bool, int64_t, bool, int, bool>;
-
-/// Returns `getKernel(device, mode, *kind)`. Even that cache takes a sixth of a
-/// tiny call, so the last answer is remembered, for as long as it is cached.
-static nb::object findKernel(nb::handle getKernel, nb::handle device,
-                             nb::handle mode, const Kind &kind) {
-  struct Answer {
-    nb::object device;
-    nb::object mode;
-    Kind kind;
-    nb::object weakKernel;
-  };
-  // Never destroyed, since Python may be gone by then. The GIL guards it.
-  static auto *last = new Answer;
-  if (device.is(last->device) && mode.is(last->mode) && kind == last->kind)
-    if (nb::object kernel = last->weakKernel(); !kernel.is_none())
-      return kernel;
-  nb::object kernel = std::apply(
-      [&](auto... parts) { return getKernel(device, mode, parts...); }, kind);
-  *last = {nb::borrow(device), nb::borrow(mode), kind, nb::weakref(kernel)};
-  return kernel;
+static TensorHandle createTensor(const Layout &layout, TweezeElementType type) {
+  TweezeTensor *tensor = nullptr;
+  check(tweezeTensorCreateView(type, layout.rank, layout.shape, layout.strides,
+                               layout.array.data, layout.array.getSpace(),
+                               &tensor));
+  return TensorHandle(tensor);
 }
 
 static nb::object gather(nb::handle getKernel, nb::handle paramsObject,
@@ -183,68 +109,89 @@ static nb::object gather(nb::handle getKernel, nb::handle paramsObject,
   if (!PyDataType_ISINTEGER(indices.dtype))
     raiseError("wrong_dtype", "gather_nd: indices", "integers",
                indicesObject.attr("dtype"));
-  int64_t requested = PyNumber_AsSsize_t(batchDimsObject.ptr(), nullptr);
-  if (requested == -1 && PyErr_Occurred())
+  int64_t batchDims = PyNumber_AsSsize_t(batchDimsObject.ptr(), nullptr);
+  if (batchDims == -1 && PyErr_Occurred())
     throw nb::python_error();
-  checkShapes(params, indices, requested);
+  if (const char *reason = GatherPlan::findMismatch(params, indices, batchDims))
+    raiseValueError(std::string("gather_nd: ") + reason +
+                    ", but params has shape " + formatShape(params) +
+                    ", indices has shape " + formatShape(indices) +
+                    " and batch_dims is " + std::to_string(batchDims));
 
-  auto batchDims = static_cast<int>(requested);
-  int depthDim = indices.rank - 1;
-  auto depth = static_cast<int>(indices.shape[depthDim]);
-  int sliceBegin = batchDims + depth;
-
-  Layout table(params);
-  Layout tuples(indices);
-  if (table.appendMerged(0, batchDims) > 1 ||
-      tuples.appendMerged(0, batchDims) > 1) {
-    table.rank = tuples.rank = 0;
-    table.appendEach(0, batchDims);
-    tuples.appendEach(0, batchDims);
-  }
-  int batchRank = table.rank;
-  if (tuples.appendMerged(batchDims, depthDim) == 0)
-    tuples.append(1, 0);
-  tuples.appendEach(depthDim, indices.rank);
-
-  int sliceEnd = params.rank;
-  int64_t run = table.takeRun(sliceBegin, sliceEnd);
-  table.appendEach(batchDims, sliceBegin);
-  table.appendMerged(sliceBegin, sliceEnd);
-  int64_t unit = table.chooseUnit(run);
-  int64_t width = run / unit;
-  // G1 needs a dimension after the batch.
-  bool hasWidth = width != 1 || depth == 0;
-  if (hasWidth)
-    table.append(width, unit);
-
-  int64_t indexSize = indices.getItemSize();
-  nb::object kernel =
-      findKernel(getKernel, device, mode,
-                 {batchRank, depth, unit, table.rank,
-                  hasWidth && deservesOwnKernel(width) ? width : -1,
-                  !table.isContiguous(unit), indexSize,
-                  PyDataType_ISUNSIGNED(indices.dtype), tuples.rank,
-                  !tuples.isContiguous(indexSize)});
+  GatherPlan plan(params, indices, static_cast<int>(batchDims));
+  nb::object kernel = findKernel(getKernel, device, mode, plan.kind);
   const auto &function = nb::cast<const Function &>(kernel);
-
-  int64_t shape[2 * NPY_MAXDIMS];
-  int64_t *end = std::copy(indices.shape, indices.shape + depthDim, shape);
-  end = std::copy(params.shape + sliceBegin, params.shape + params.rank, end);
-  auto numBytes = static_cast<double>(params.getItemSize() + depth * indexSize);
-  for (const int64_t *extent = shape; extent != end; ++extent)
-    numBytes *= static_cast<double>(std::max<int64_t>(*extent, 1));
-
   TensorHandle owners[] = {
-      table.createTensor(getIntegerType(unit), unit),
-      tuples.createTensor(*getElementType(indices.dtype), indexSize)};
+      createTensor(plan.table, getIntegerType(plan.table.unit)),
+      createTensor(plan.tuples, *getElementType(indices.dtype))};
   const TweezeTensor *arguments[] = {owners[0].get(), owners[1].get()};
   const Gpu *gpu =
       function.placeResults(indices, function.placeResults(params, nullptr));
   TweezeTensor *result = nullptr;
-  function.call(2, arguments, 1, &result, gpu, numBytes < kMaxBriefBytes);
+  function.call(2, arguments, 1, &result, gpu, plan.isBrief());
   return wrapTensor(TensorHandle(result),
-                    reinterpret_cast<PyObject *>(params.dtype), end - shape,
-                    shape, gpu);
+                    reinterpret_cast<PyObject *>(params.dtype), plan.resultRank,
+                    plan.resultShape, gpu);
+}
+
+/// Returns an object that frees `buffer`, or else frees it now and throws.
+static nb::object adoptBuffer(void *buffer, size_t size) {
+  PyObject *owner = PyCapsule_New(buffer, nullptr, [](PyObject *capsule) {
+    tweezeBareBufferDestroy(
+        PyCapsule_GetPointer(capsule, nullptr),
+        reinterpret_cast<size_t>(PyCapsule_GetContext(capsule)));
+  });
+  if (owner)
+    PyCapsule_SetContext(owner, reinterpret_cast<void *>(size));
+  else
+    tweezeBareBufferDestroy(buffer, size);
+  return take(owner);
+}
+
+static bool holdsNumbers(const Array &array) {
+  return PyDataType_ISNUMBER(array.dtype) ||
+         (PyDataType_ISUSERDEF(array.dtype) && !PyDataType_REFCHK(array.dtype));
+}
+
+nb::object tweeze::python::tryGather(nb::handle paramsObject,
+                                     nb::handle indicesObject,
+                                     int64_t batchDims, nb::handle mode,
+                                     nb::handle device) noexcept {
+  if (!PyArray_CheckExact(paramsObject.ptr()) ||
+      !PyArray_CheckExact(indicesObject.ptr()))
+    return {};
+  try {
+    Array params(paramsObject);
+    Array indices(indicesObject);
+    if (!holdsNumbers(params) || !PyDataType_ISINTEGER(indices.dtype) ||
+        !indices.isReadable() ||
+        GatherPlan::findMismatch(params, indices, batchDims))
+      return {};
+    GatherPlan plan(params, indices, static_cast<int>(batchDims));
+    nb::object kernel = RecentKernels::get().find(device, mode, plan.kind);
+    if (!kernel || plan.numBytes > kMaxTriedBytes)
+      return {};
+
+    TweezeBareTensor arguments[] = {
+        {params.data, plan.table.shape, plan.table.strides},
+        {indices.data, plan.tuples.shape, plan.tuples.strides}};
+    const TweezeFunction *function = nb::inst_ptr<Function>(kernel)->handle;
+    size_t size = 0;
+    void *buffer = nullptr;
+    {
+      std::optional<nb::gil_scoped_release> release;
+      if (!plan.isBrief())
+        release.emplace();
+      buffer = tweezeFunctionCallBare(function, arguments, &size);
+    }
+    if (!buffer)
+      return {};
+    return viewOnHost(reinterpret_cast<PyObject *>(params.dtype),
+                      plan.resultRank, plan.resultShape, /*strides=*/nullptr,
+                      buffer, adoptBuffer(buffer, size), /*isWritable=*/true);
+  } catch (const std::exception &) {
+    return {};
+  }
 }
 
 void tweeze::python::bindGather(nb::module_ &module) {

@@ -52,5 +52,6 @@ NB_MODULE(_core, module) {
   bindDLPack(module);
   bindFunction(module);
   bindGather(module);
+  bindGatherShortcut(module);
   bindText(module);
 }

@@ -1,8 +1,10 @@
 from collections.abc import Callable
-from typing import Any, final
+from typing import Any, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
+
+_Callable = TypeVar("_Callable", bound=Callable[..., Any])
 
 version: str
 
@@ -58,6 +60,7 @@ def gather(
     device: str,
     /,
 ) -> Any: ...
+def add_gather_shortcut(function: _Callable, /) -> _Callable: ...
 def encode(
     objects: NDArray[np.object_], fill: bytes | None, null: object, /
 ) -> tuple[NDArray[Any], NDArray[np.uint8], bool]: ...

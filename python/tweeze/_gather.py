@@ -1,4 +1,4 @@
-"""The eager gather_nd. src/Gather.cpp brings a call into its kernel's form."""
+"""The eager gather_nd. src/GatherPlan.h brings a call into its kernel's form."""
 
 import functools
 from typing import Any
@@ -26,6 +26,7 @@ MODES = ("default", "error", "zero", "clamp", "wrap")
 _POLICIES = {"DEFAULT": "default", "ERROR": "error", "IGNORE": "zero"}
 
 
+@_core.add_gather_shortcut
 def gather_nd(
     params: Any,
     indices: Any,

@@ -27,6 +27,7 @@ class ModuleOp;
 namespace mlir::tweeze {
 
 namespace detail {
+class BareFunction;
 struct EntryPoint;
 struct LoadedModule;
 } // namespace detail
@@ -52,6 +53,7 @@ public:
 
 private:
   friend class Executable;
+  friend class detail::BareFunction;
   Function(std::shared_ptr<const detail::LoadedModule> module,
            const detail::EntryPoint &entry)
       : module(std::move(module)), entry(&entry) {}
