@@ -13,6 +13,7 @@ add_tweeze_library(TweezeCodegen
   CPU/Rows.cpp
   CPU/Runs.cpp
   CPU/ScheduleForCpu.cpp
+  CPU/Scratch.cpp
   CPU/Tasks.cpp
   CPU/UsualPath.cpp
   CPU/VectorGather.cpp

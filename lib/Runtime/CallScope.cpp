@@ -18,8 +18,10 @@ CallScope::CallScope(Allocator &allocator)
     : allocator(allocator), outer(std::exchange(currentScope, this)) {}
 
 CallScope::~CallScope() {
-  for (const Buffer &buffer : buffers)
+  for (const Buffer &buffer : older)
     allocator.deallocate(buffer.pointer, buffer.size);
+  if (youngest.pointer)
+    allocator.deallocate(youngest.pointer, youngest.size);
   currentScope = outer;
 }
 
@@ -41,7 +43,9 @@ void *CallScope::allocate(size_t size) {
               "cannot allocate " + std::to_string(size) + " bytes");
     return nullptr;
   }
-  buffers.push_back({pointer, size});
+  if (youngest.pointer)
+    older.push_back(youngest);
+  youngest = {pointer, size};
   return pointer;
 }
 
@@ -51,14 +55,16 @@ void CallScope::deallocate(void *pointer) {
 }
 
 std::optional<size_t> CallScope::release(void *pointer) {
+  if (pointer && pointer == youngest.pointer)
+    return std::exchange(youngest, {}).size;
   // Young buffers die first.
   auto found =
-      std::find_if(buffers.rbegin(), buffers.rend(),
+      std::find_if(older.rbegin(), older.rend(),
                    [&](const Buffer &live) { return live.pointer == pointer; });
-  if (found == buffers.rend())
+  if (found == older.rend())
     return std::nullopt;
   size_t size = found->size;
-  buffers.erase(std::next(found).base());
+  older.erase(std::next(found).base());
   return size;
 }
 

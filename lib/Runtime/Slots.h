@@ -50,10 +50,14 @@ void appendScalar(Slots &slots, const void *element, Parts parts) {
 template <typename Slots, typename List>
 void appendTensor(Slots &slots, const void *base, const void *data,
                   const List &shape, const List &strides) {
-  slots.insert(slots.end(), {reinterpret_cast<uintptr_t>(base),
-                             reinterpret_cast<uintptr_t>(data), 0});
-  slots.insert(slots.end(), shape.begin(), shape.end());
-  slots.insert(slots.end(), strides.begin(), strides.end());
+  // For so few, this is faster than inserting ranges.
+  slots.push_back(reinterpret_cast<uintptr_t>(base));
+  slots.push_back(reinterpret_cast<uintptr_t>(data));
+  slots.push_back(0);
+  for (int64_t extent : shape)
+    slots.push_back(extent);
+  for (int64_t stride : strides)
+    slots.push_back(stride);
 }
 
 /// A result, which is contiguous.

@@ -52,13 +52,15 @@ public:
 
 private:
   struct Buffer {
-    void *pointer;
-    size_t size;
+    void *pointer = nullptr;
+    size_t size = 0;
   };
 
   Allocator &allocator;
   CallScope *outer;
-  std::vector<Buffer> buffers;
+  /// Many calls have no other, and so need no list. It may be null.
+  Buffer youngest;
+  std::vector<Buffer> older;
   std::optional<Interruption> interruption;
 };
 

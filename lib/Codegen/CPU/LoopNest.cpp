@@ -24,6 +24,7 @@ using namespace mlir::tweeze;
 /// Costs, in the time that it takes to copy a byte.
 static constexpr int64_t kOpCost = 2;
 static constexpr int64_t kIndirectReadCost = 32;
+static constexpr int64_t kCacheMissCost = 128;
 static constexpr int64_t kLoopCost = 128;
 
 namespace {
@@ -82,11 +83,13 @@ Value LoopNestBuilder::estimateRowCost() {
   Work work = estimateWork(*kernel.getOp().getBody());
   int64_t cost = work.size * kOpCost + (work.hasLoop ? kLoopCost : 0) +
                  (work.hasIndirectRead ? kIndirectReadCost : 0);
+  Value rowCost =
+      b.select(prefetcher.getCondition(), b.index(cost + kCacheMissCost), cost);
   if (!rowSize)
-    return b.index(cost);
+    return rowCost;
   int64_t elementCost =
       kernel.canVectorize() ? kernel.getWidestElementSize() : cost;
-  return b.add(b.mul(b.min(rowSize, Rows::kTileSize), elementCost), cost);
+  return b.add(b.mul(b.min(rowSize, Rows::kTileSize), elementCost), rowCost);
 }
 
 void LoopNestBuilder::build(SymbolTable &symbols) {

@@ -3,6 +3,7 @@
 #include "Codegen/CPU/Broadcasts.h"
 #include "Codegen/CPU/CopyLoops.h"
 #include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Scratch.h"
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -29,32 +30,6 @@ using namespace mlir::tweeze;
 
 /// A guess at what a loop of unknown shape does for each byte that it writes.
 static constexpr int64_t kCostPerWrittenByte = 4;
-
-/// Any thread has room for this much on its stack.
-static constexpr int64_t kMaxScratchSize = 32 << 10;
-
-/// Returns the small buffers that live within one iteration of `loop`.
-static SetVector<Value> findScratch(scf::ForallOp loop) {
-  SetVector<Value> scratch;
-  uint64_t room = kMaxScratchSize;
-  for (auto dealloc : loop.getOps<memref::DeallocOp>()) {
-    auto alloc = dealloc.getMemref().getDefiningOp<memref::AllocOp>();
-    if (!alloc || alloc->getParentOp() != loop ||
-        !alloc.getType().hasStaticShape() ||
-        !alloc.getSymbolOperands().empty() ||
-        !alloc.getType().getElementType().isIntOrIndexOrFloat() ||
-        alloc.getAlignment().value_or(1) > kCacheLineSize)
-      continue;
-    uint64_t size = getElementSize(alloc);
-    for (int64_t extent : alloc.getType().getShape())
-      size = llvm::SaturatingMultiply<uint64_t>(size, extent);
-    if (size > room)
-      continue;
-    room -= size;
-    scratch.insert(alloc);
-  }
-  return scratch;
-}
 
 static bool isInside(Value value, Operation *loop) {
   return loop->getRegion(0).isAncestor(value.getParentRegion());
@@ -96,18 +71,9 @@ static bool isReadOnly(Value buffer, Operation *loop,
          llvm::none_of(written, [&](Value x) { return isInside(x, loop); });
 }
 
-static void moveToStack(ScalarBuilder &b, Value buffer) {
-  for (Operation *user : llvm::make_early_inc_range(buffer.getUsers()))
-    if (isa<memref::DeallocOp>(user))
-      user->erase();
-  buffer.replaceAllUsesWith(
-      allocateOnStack(b, cast<MemRefType>(buffer.getType())));
-  buffer.getDefiningOp()->erase();
-}
-
 static void scheduleForall(scf::ForallOp loop, const Cpu &cpu,
                            SymbolTable &symbols) {
-  SetVector<Value> scratch = findScratch(loop);
+  SetVector<Value> scratch = findScratch(*loop.getBody());
   FailureOr<SetVector<Value>> buffers = getWrittenBuffers(loop, scratch);
   if (failed(buffers) || !loop.isNormalized() ||
       !loop->getParentOfType<func::FuncOp>())
@@ -229,6 +195,7 @@ struct ScheduleForCpuPass
       if (failed(scheduleLinalg(op, cpu, symbols)))
         return signalPassFailure();
     unrollStridedReads(module);
+    module.walk(moveScalarsToStack);
   }
 };
 } // namespace
