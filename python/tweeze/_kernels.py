@@ -62,15 +62,27 @@ class Builder:
         return results
 
     def column(self, matrix: Value, number: int) -> Value:
-        zero, size, name = (self.text.fresh_name() for _ in range(3))
-        type = dynamic(matrix.type.element, 1)
+        return self._slice(matrix, f"[0, {number}] [{self._length(matrix)}, 1] [1, 1]")
+
+    def as_long_as(self, other: Value, vector: Value) -> Value:
+        """Returns `vector`, which must be as long as `other`, and is known to be."""
+        return self._slice(vector, f"[0] [{self._length(other)}] [1]")
+
+    def _length(self, tensor: Value) -> str:
+        zero, size = self.text.fresh_name(), self.text.fresh_name()
         self.text.statement(
             f"{zero} = arith.constant 0 : index\n"
-            f"{size} = tensor.dim {matrix}, {zero} : {matrix.type}\n"
-            f"{name} = tensor.extract_slice {matrix}[0, {number}] "
-            f"[{size}, 1] [1, 1] : {matrix.type} to {type}"
+            f"{size} = tensor.dim {tensor}, {zero} : {tensor.type}"
         )
-        return Value(name, type)
+        return size
+
+    def _slice(self, tensor: Value, ranges: str) -> Value:
+        vector = Value(self.text.fresh_name(), dynamic(tensor.type.element, 1))
+        self.text.statement(
+            f"{vector} = tensor.extract_slice {tensor}{ranges} : "
+            f"{tensor.type} to {vector.type}"
+        )
+        return vector
 
 
 # A fork waits for the compiler, or the child would inherit LLVM's locks in the

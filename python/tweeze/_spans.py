@@ -27,11 +27,15 @@ class SpansKind(NamedTuple):
     rank: int
     is_strided: bool
     is_cut: bool
+    is_trusted: bool
     # Whether `Spans.pairs` stands in for the begins and ends.
     is_paired: bool = False
 
     def emit(self, builder: Builder) -> Value:
         """Declares `Spans.arguments`, and returns them as a string tensor."""
+        return self.emit_with_begins(builder)[0]
+
+    def emit_with_begins(self, builder: Builder) -> tuple[Value, Value]:
         span = dynamic(self.element, self.rank)
         if self.is_paired:
             pairs = builder.argument(TensorType(self.element, (DYNAMIC, 2)))
@@ -40,13 +44,14 @@ class SpansKind(NamedTuple):
             parts = [builder.argument(span, self.is_strided) for _ in range(2)]
         parts.append(builder.argument(dynamic("ui8", 1)))
         type = dynamic(STRING, self.rank)
-        [strings] = builder.op("tweeze.from_spans {}, {}, {}", parts, type)
+        mode = " out_of_bounds(zero)" if self.is_trusted else ""
+        [strings] = builder.op("tweeze.from_spans {}, {}, {}" + mode, parts, type)
         if self.is_cut:
             cut = [builder.argument(dynamic("i64", 0)) for _ in range(2)]
             [strings] = builder.op(
                 "tweeze.substr {}, {}, {} out_of_bounds(clamp)", [strings, *cut], type
             )
-        return strings
+        return strings, parts[0]
 
     def emit_spans(self, builder: Builder, strings: Value) -> list[Value]:
         """Returns the begins and ends of `strings`, which lie in the same bytes."""
@@ -68,6 +73,8 @@ class Spans(NamedTuple):
     cut: tuple[NDArray[np.int64], ...] = ()
     # If `begins` and `ends` alternate, the [n, 2] array whose columns they are.
     pairs: NDArray[Any] | None = None
+    # Whether a kernel made the spans, so that nobody can have spoilt them since.
+    is_trusted: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -78,7 +85,9 @@ class Spans(NamedTuple):
         begins, ends = self.begins, self.ends
         is_strided = not (begins.flags.c_contiguous and ends.flags.c_contiguous)
         element = mlir_name(begins.dtype)
-        return SpansKind(element, begins.ndim, is_strided, bool(self.cut))
+        return SpansKind(
+            element, begins.ndim, is_strided, bool(self.cut), self.is_trusted
+        )
 
     @property
     def arguments(self) -> tuple[NDArray[Any], ...]:
@@ -94,12 +103,16 @@ class Spans(NamedTuple):
         begins, ends = np.asarray(select(self.begins)), np.asarray(select(self.ends))
         return Spans(begins, ends, self.data, self.is_text, None, self.cut)
 
+    def narrow_to(self, begins: NDArray[Any], ends: NDArray[Any]) -> "Spans":
+        """Takes the results of `SpansKind.emit_spans`."""
+        return Spans(begins, ends, self.data, self.is_text, is_trusted=True)
+
     def apply_cut(self) -> "Spans":
         if not self.cut:
             return self
         flat = self.reshape(-1)
         begins, ends = get_kernel(_emit_spans, "cpu", flat.kind)(*flat.arguments)
-        return Spans(begins, ends, self.data, self.is_text).reshape(self.shape)
+        return self.narrow_to(begins, ends).reshape(self.shape)
 
     def packed(self) -> tuple[NDArray[Any], NDArray[np.uint8]]:
         """Returns offsets from 0 and the bytes, which are shared if they can be."""

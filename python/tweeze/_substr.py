@@ -125,20 +125,20 @@ def _cut(
     device: str,
 ) -> Spans:
     """Returns the result's strings in row-major order, in any shape."""
+    is_per_row = pos.ndim != 0 and pos.shape == spans.shape
     if pos.ndim == 0:
         spans = spans.reshape(-1)
-    elif pos.shape == spans.shape:
+    elif is_per_row:
         spans, pos, len = spans.reshape(-1), pos.reshape(-1), len.reshape(-1)
 
     # Checking a cut in UTF-8 units would be most of the work of making it.
     defers = pos.ndim == 0 and unit == "byte" and device == "cpu" and not spans.cut
     if not defers or mode == "error":
-        kernel = get_kernel(_emit, device, spans.kind, type_of(pos), unit, mode, defers)
-        results = kernel(*spans.arguments, pos, len)
+        kind = (spans.kind, type_of(pos), is_per_row, unit, mode, defers)
+        results = get_kernel(_emit, device, *kind)(*spans.arguments, pos, len)
     if defers:
         return spans._replace(cut=(pos, len))
-    begins, ends = results
-    return Spans(begins, ends, spans.data, spans.is_text)
+    return spans.narrow_to(*results)
 
 
 def _restate(
@@ -157,13 +157,19 @@ def _emit(
     builder: Builder,
     input: SpansKind,
     pos: TensorType,
+    is_per_row: bool,
     unit: str,
     mode: str,
     only_checks: bool,
 ) -> list[Value]:
+    strings, begins = input.emit_with_begins(builder)
+    cuts = [builder.argument(pos), builder.argument(pos)]
+    if is_per_row:
+        # Where nothing can stretch, one pass both checks the spans and cuts them.
+        cuts = [builder.as_long_as(begins, vector) for vector in cuts]
     [cut] = builder.op(
         f"tweeze.substr {{}}, {{}}, {{}} unit({unit}) out_of_bounds({mode})",
-        [input.emit(builder), builder.argument(pos), builder.argument(pos)],
+        [strings, *cuts],
         dynamic(STRING, max(input.rank, len(pos.shape))),
     )
     return [] if only_checks else input.emit_spans(builder, cut)
