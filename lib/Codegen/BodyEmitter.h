@@ -49,6 +49,8 @@ public:
   /// values have been emitted by `level` and not before.
   Values updateChecks(ValueRange minima, Level level);
 
+  /// Returns where a data output is at the current coordinates.
+  Values getIndices(unsigned output) const;
   /// Accesses a data output at the current coordinates. A streaming store
   /// bypasses the cache, and needs an address aligned to the vector's size.
   Value load(unsigned output, int64_t lanes);
@@ -61,7 +63,6 @@ private:
   void emit(Level level, int64_t lanes);
   void emitVectorized(Operation &op, int64_t lanes);
   Value getVector(Value original, int64_t lanes);
-  Values getIndices(unsigned output) const;
 
   ScalarBuilder &b;
   const KernelInfo &kernel;

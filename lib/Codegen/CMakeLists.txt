@@ -5,6 +5,7 @@ add_tweeze_library(TweezeCodegen
   LowerExpandShape.cpp
   CPU/Broadcasts.cpp
   CPU/CopyLoops.cpp
+  CPU/Fills.cpp
   CPU/Lookahead.cpp
   CPU/LoopNest.cpp
   CPU/NarrowRows.cpp

@@ -190,3 +190,33 @@ def test_a_split_character_is_found_among_many_strings(row):
     offsets[row] += 1
     with pytest.raises(UnicodeDecodeError, match=rf"element \[{row - 1}\]"):
         export()
+
+
+@pytest.mark.parametrize("width", [1, 3, 20, 64, 100, 8200])
+@pytest.mark.parametrize("axis", [0, 1, 2, (0, 1), (1, 2)])
+def test_a_sum_starts_its_own_output(width, axis):
+    rng = np.random.default_rng(width)
+    table = rng.integers(1, 50, (7, width), np.int32)
+    total = tw.jit(lambda table, ids: tw.gather_nd(table, ids).sum(axis=axis))
+    # Each result is likely to land on the bytes of the one before it.
+    for shape in (3, 2, 70), (3, 2, 70), (0, 2, 70), (3, 0, 70), (3, 2, 0), (3, 2, 1):
+        ids = rng.integers(0, 7, shape)
+        np.testing.assert_array_equal(
+            total(table, ids[..., None]), table[ids].sum(axis=axis)
+        )
+
+
+@pytest.mark.parametrize("unit", ["byte", "utf8"])
+@pytest.mark.parametrize("row", [0, 7, 8, 4999])
+def test_cuts_for_each_row_check_their_offsets(unit, row):
+    offsets = np.arange(5001, dtype=np.int32) * 4
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"abcd" * 5000)]
+    text = tw.Strings(pa.Array.from_buffers(pa.string(), 5000, buffers))
+    pos = np.arange(5000, dtype=np.int32) % 4
+    twice = tw.substr(tw.substr(text, pos, pos + 1, unit), pos * 0, pos, unit)
+    assert pa.array(twice).to_pylist() == ["", "b", "cd", "d"] * 1250
+
+    offsets[row + 1] = 2**30
+    with pytest.raises(tw.InvalidArgumentError) as caught:
+        tw.substr(text, pos, pos, unit)
+    assert caught.value.position == row

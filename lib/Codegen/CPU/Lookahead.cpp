@@ -61,3 +61,13 @@ void tweeze::prefetchStream(ScalarBuilder &b, Value buffer, Value start,
   for (int64_t byte = 0; byte < count * size; byte += kCacheLineSize)
     prefetch(b, buffer, b.add(start, (kStreamBytes + byte) / size));
 }
+
+void tweeze::prefetchOutputs(ScalarBuilder &b, const KernelInfo &kernel,
+                             const BodyEmitter &body) {
+  for (unsigned output : kernel.getDataOutputs()) {
+    Value buffer = kernel.getOp().getOutputs()[output];
+    Values at = body.getIndices(output);
+    at.back() = b.add(at.back(), kStreamBytes / getElementSize(buffer));
+    prefetch(b, buffer, at);
+  }
+}

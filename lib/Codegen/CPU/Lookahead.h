@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_CODEGEN_CPU_LOOKAHEAD_H
 #define TWEEZE_LIB_CODEGEN_CPU_LOOKAHEAD_H
 
-#include "Support/ScalarBuilder.h"
+#include "Codegen/BodyEmitter.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::tweeze {
@@ -25,6 +25,11 @@ void prefetch(ScalarBuilder &b, Value buffer, ValueRange indices);
 /// Prefetches a stream of which `count` elements from `start` on are being
 /// read. The buffer has rank 1.
 void prefetchStream(ScalarBuilder &b, Value buffer, Value start, int64_t count);
+
+/// Prefetches what follows the current element of each data output. A store
+/// that misses the cache holds up the reads behind it.
+void prefetchOutputs(ScalarBuilder &b, const KernelInfo &kernel,
+                     const BodyEmitter &body);
 
 } // namespace mlir::tweeze
 

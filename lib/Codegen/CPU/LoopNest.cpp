@@ -30,10 +30,11 @@ static constexpr int64_t kLoopCost = 128;
 namespace {
 class LoopNestBuilder {
 public:
-  LoopNestBuilder(const KernelInfo &kernel, const Cpu &cpu);
+  LoopNestBuilder(const KernelInfo &kernel, const Fills &fills, const Cpu &cpu);
   void build(SymbolTable &symbols);
 
 private:
+  Value countRows();
   Value estimateRowCost();
   void buildRows(Value begin, Value end);
   Values step(ArrayRef<Value> position, Value count);
@@ -60,7 +61,8 @@ static Value getRowSize(const KernelInfo &kernel, ArrayRef<Value> loopExtents) {
   return rowLoop ? loopExtents[*rowLoop] : nullptr;
 }
 
-LoopNestBuilder::LoopNestBuilder(const KernelInfo &kernel, const Cpu &cpu)
+LoopNestBuilder::LoopNestBuilder(const KernelInfo &kernel, const Fills &fills,
+                                 const Cpu &cpu)
     : kernel(kernel), cpu(cpu), b(kernel.getOp()),
       loopExtents(getValueOrCreateConstantIndexOp(
           b, b.getLoc(), getLoopExtents(b, kernel.getOp()))),
@@ -69,14 +71,19 @@ LoopNestBuilder::LoopNestBuilder(const KernelInfo &kernel, const Cpu &cpu)
           kernel.getParallelLoops(), kernel.getReductionLoops()))),
       lastLoop(flatLoops.empty() ? std::nullopt
                                  : std::optional(flatLoops.back())),
-      rows(b, kernel, rowSize, lastLoop, cpu.sharedCacheSize),
-      prefetcher(b, kernel, cpu.coreCacheSize, rowSize) {
+      rows(b, kernel, fills, rowSize, lastLoop, cpu),
+      prefetcher(b, kernel, cpu.coreCacheSize, rowSize, countRows()) {
   if (rows.isTiled())
     extents.push_back(b.ceilDiv(rowSize, Rows::kTileSize));
   for (unsigned loop : flatLoops)
     extents.push_back(loopExtents[loop]);
   if (extents.empty())
     extents.push_back(b.index(1));
+}
+
+Value LoopNestBuilder::countRows() {
+  return b.product(llvm::map_to_vector(
+      flatLoops, [&](unsigned loop) { return loopExtents[loop]; }));
 }
 
 Value LoopNestBuilder::estimateRowCost() {
@@ -184,7 +191,7 @@ void LoopNestBuilder::buildRows(Value begin, Value end) {
     });
 }
 
-void tweeze::buildLoopNest(const KernelInfo &kernel, const Cpu &cpu,
-                           SymbolTable &symbols) {
-  LoopNestBuilder(kernel, cpu).build(symbols);
+void tweeze::buildLoopNest(const KernelInfo &kernel, const Fills &fills,
+                           const Cpu &cpu, SymbolTable &symbols) {
+  LoopNestBuilder(kernel, fills, cpu).build(symbols);
 }

@@ -4,13 +4,15 @@
 #define TWEEZE_LIB_CODEGEN_CPU_LOOPNEST_H
 
 #include "Codegen/CPU/Cpu.h"
+#include "Codegen/CPU/Fills.h"
 #include "Codegen/KernelInfo.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace mlir::tweeze {
 
-/// Builds the loops that do what `kernel` does, in front of it.
-void buildLoopNest(const KernelInfo &kernel, const Cpu &cpu,
+/// Builds the loops that do what `kernel` does, and its `fills`, in front of
+/// it.
+void buildLoopNest(const KernelInfo &kernel, const Fills &fills, const Cpu &cpu,
                    SymbolTable &symbols);
 
 } // namespace mlir::tweeze

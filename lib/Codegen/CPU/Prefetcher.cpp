@@ -13,7 +13,9 @@ using namespace mlir;
 using namespace mlir::tweeze;
 
 /// Enough lines on their way to cover the latency of memory.
-static constexpr int64_t kLinesInFlight = 128;
+static constexpr int64_t kLinesInFlight = 256;
+/// In rows. The stream of indices is fetched twice as far ahead.
+static constexpr int64_t kMaxDistance = 128;
 /// Past this much of a row, the hardware's own prefetcher has taken over.
 static constexpr int64_t kMaxBytesPerRow = 512;
 /// An address that is more computed than read, as in resampling an image, costs
@@ -56,7 +58,7 @@ static bool canPrefetch(memref::LoadOp load, const KernelInfo &kernel) {
 }
 
 Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
-                       int64_t cacheSize, Value rowSize)
+                       int64_t cacheSize, Value rowSize, Value numRows)
     : b(b), kernel(kernel), hasLargeTable(b.boolean(false)) {
   SetVector<Operation *> repeated;
   kernel.getOp().walk([&](memref::LoadOp load) {
@@ -87,7 +89,9 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
     return;
   Value lines = b.mul(b.ceilDiv(b.mul(span, elementSize), kCacheLineSize),
                       static_cast<int64_t>(loads.size()));
-  distance = b.ceilDiv(b.index(kLinesInFlight), lines);
+  distance = b.min(b.ceilDiv(b.index(kLinesInFlight), lines), kMaxDistance);
+  // With fewer rows, all that is ahead has been read already.
+  hasLargeTable = b.bitAnd(hasLargeTable, b.lt(distance, numRows));
 }
 
 void Prefetcher::prefetchRow(memref::LoadOp load, Values indices) {

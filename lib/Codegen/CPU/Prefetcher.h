@@ -22,11 +22,11 @@ public:
   /// Tables of up to `cacheSize` bytes are left to the cache. `rowSize` is the
   /// extent of the row loop, if there is one.
   Prefetcher(ScalarBuilder &b, const KernelInfo &kernel, int64_t cacheSize,
-             Value rowSize);
+             Value rowSize, Value numRows);
 
   /// Returns whether some table may be large enough to prefetch from.
   bool isNeeded() const { return !loads.empty(); }
-  /// Returns whether one is, at run time.
+  /// Returns whether one is, and there are rows enough, at run time.
   Value getCondition() const { return hasLargeTable; }
   /// Returns how many rows ahead to prefetch from tables.
   Value getDistance() const { return distance; }

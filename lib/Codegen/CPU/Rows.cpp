@@ -2,8 +2,9 @@
 
 #include "Codegen/CPU/Rows.h"
 
-#include "Codegen/CPU/Cpu.h"
+#include "Codegen/CPU/Lookahead.h"
 #include "Codegen/CPU/Tasks.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -40,15 +41,15 @@ static int64_t chooseLanes(const KernelInfo &kernel, int64_t rest,
                                       : lanes;
 }
 
-Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, Value size,
-           std::optional<unsigned> runLoop, int64_t cacheSize)
-    : b(b), kernel(kernel), size(size), isAlone(!runLoop) {
+Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, const Fills &fills,
+           Value size, std::optional<unsigned> runLoop, const Cpu &cpu)
+    : b(b), kernel(kernel), fills(fills), size(size), isAlone(!runLoop) {
   if (std::optional<unsigned> loop = kernel.getRowLoop())
     rowLoop = *loop;
   if (kernel.canVectorize())
     maxLanes =
         std::max<int64_t>(kCacheLineSize / kernel.getWidestElementSize(), 1);
-  streams = canStream(cacheSize);
+  streams = canStream(cpu.sharedCacheSize);
 
   linalg::GenericOp op = kernel.getOp();
   for (unsigned output : kernel.getDataOutputs()) {
@@ -66,6 +67,10 @@ bool Rows::isTiled() const {
     return false;
   int64_t known = getConstantIntValue(size).value_or(0);
   return known <= 0 || known > kTileSize;
+}
+
+bool Rows::areShort() const {
+  return !size || getConstantIntValue(size).value_or(maxLanes) < maxLanes;
 }
 
 /// A result that would push itself out of the cache anyway is better written
@@ -102,16 +107,50 @@ void Rows::forEachHeldVector(BodyEmitter &body,
   }
 }
 
-Values Rows::loadHeld(BodyEmitter &body) {
+/// Returns the end of the row, or of its tile that starts at `begin`.
+Value Rows::getEnd(Value begin) {
+  return isTiled() ? b.min(b.add(begin, kTileSize), size) : size;
+}
+
+void Rows::fillRow(BodyEmitter &body, ArrayRef<Value> first, unsigned output) {
+  Value begin = first[rowLoop];
+  b.forRange(begin, getEnd(begin), 1, {}, [&](Value column, ValueRange) {
+    body.setCoordinate(rowLoop, column);
+    body.store(output, fills.at(output));
+    return Values();
+  });
+}
+
+Values Rows::beginRun(BodyEmitter &body, ArrayRef<Value> first) {
+  body.setCoordinates(first);
+  Value isFirstRun =
+      b.all(llvm::map_to_vector(kernel.getReductionLoops(), [&](unsigned loop) {
+        return b.eq(first[loop], 0);
+      }));
+  // Only a row can have a fill and not be held.
+  for (unsigned output : kernel.getDataOutputs())
+    if (fills.contains(output) && !llvm::is_contained(held, output))
+      b.ifThen(isFirstRun, [&] { fillRow(body, first, output); });
+
   Values values;
   forEachHeldVector(body, [&](int64_t lanes) {
-    for (unsigned output : held)
-      values.push_back(body.load(output, lanes));
+    for (unsigned output : held) {
+      Value fill = fills.lookup(output);
+      auto spread = [&] {
+        if (lanes == 1)
+          return Values{fill};
+        return Values{vector::BroadcastOp::create(
+            b, VectorType::get(lanes, fill.getType()), fill)};
+      };
+      values.append(b.ifElse(fill ? isFirstRun : b.boolean(false), spread,
+                             [&] { return Values{body.load(output, lanes)}; }));
+    }
   });
   return values;
 }
 
-void Rows::storeHeld(BodyEmitter &body, ValueRange values) {
+void Rows::endRun(BodyEmitter &body, ArrayRef<Value> first, ValueRange values) {
+  body.setCoordinates(first);
   auto next = values.begin();
   forEachHeldVector(body, [&](int64_t) {
     for (unsigned output : held)
@@ -151,11 +190,19 @@ Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
   }
 
   Value begin = coordinates[rowLoop];
-  Value end = isTiled() ? b.min(b.add(begin, kTileSize), size) : size;
+  Value end = getEnd(begin);
   if (!isStreaming && !isAlone && !getConstantIntValue(size) &&
       kernel.onlyFillsNewBuffers())
     return buildOverlapping(body, begin, end, maxLanes, minima);
   return buildDisjoint(body, begin, end, minima, isStreaming);
+}
+
+void Rows::doElements(BodyEmitter &body, Value column, int64_t lanes,
+                      bool isStreaming) {
+  body.setCoordinate(rowLoop, column);
+  if (areShort() && kernel.onlyFillsNewBuffers())
+    prefetchOutputs(b, kernel, body);
+  body.updateElements(lanes, isStreaming);
 }
 
 /// Does a vector from each of the columns begin, begin + lanes, ... below end.
@@ -165,8 +212,7 @@ Values Rows::buildVectors(BodyEmitter &body, Value begin, Value end,
     return minima;
   return b.forRange(begin, end, lanes, minima,
                     [&](Value column, ValueRange carried) {
-                      body.setCoordinate(rowLoop, column);
-                      body.updateElements(lanes, isStreaming);
+                      doElements(body, column, lanes, isStreaming);
                       return body.updateChecks(carried, Level::PerElement);
                     });
 }
@@ -179,8 +225,7 @@ Values Rows::buildOverlapping(BodyEmitter &body, Value begin, Value end,
   Value last = b.sub(end, lanes);
   auto doVectors = [&] {
     b.forRange(begin, end, lanes, {}, [&](Value column, ValueRange) {
-      body.setCoordinate(rowLoop, b.min(column, last));
-      body.updateElements(lanes);
+      doElements(body, b.min(column, last), lanes);
       return Values();
     });
     return Values(minima);

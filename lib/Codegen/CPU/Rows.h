@@ -4,6 +4,8 @@
 #define TWEEZE_LIB_CODEGEN_CPU_ROWS_H
 
 #include "Codegen/BodyEmitter.h"
+#include "Codegen/CPU/Cpu.h"
+#include "Codegen/CPU/Fills.h"
 
 namespace mlir::tweeze {
 
@@ -17,17 +19,19 @@ public:
   static constexpr int64_t kTileSize = 8192;
 
   /// `size` is null without a row loop. Runs go along `runLoop`, if there is a
-  /// loop other than that. Results above `cacheSize` bytes bypass the cache.
-  Rows(ScalarBuilder &b, const KernelInfo &kernel, Value size,
-       std::optional<unsigned> runLoop, int64_t cacheSize);
+  /// loop other than that.
+  Rows(ScalarBuilder &b, const KernelInfo &kernel, const Fills &fills,
+       Value size, std::optional<unsigned> runLoop, const Cpu &cpu);
 
   bool isTiled() const;
+  /// Returns whether a row is known to be less than a cache line.
+  bool areShort() const;
   /// Returns whether `finish` should stream, at run time.
   Value isStreaming() const { return streams; }
 
-  /// Before and after a run, with `body` at its first row.
-  Values loadHeld(BodyEmitter &body);
-  void storeHeld(BodyEmitter &body, ValueRange values);
+  /// Before and after a run, which begins at `first`.
+  Values beginRun(BodyEmitter &body, ArrayRef<Value> first);
+  void endRun(BodyEmitter &body, ArrayRef<Value> first, ValueRange values);
 
   /// Before and after the per-row part of the row, or the tile, at
   /// `coordinates`. Returns the next minima, and then the next held values.
@@ -37,6 +41,10 @@ public:
 
 private:
   Value canStream(int64_t cacheSize);
+  Value getEnd(Value begin);
+  void fillRow(BodyEmitter &body, ArrayRef<Value> first, unsigned output);
+  void doElements(BodyEmitter &body, Value column, int64_t lanes,
+                  bool isStreaming = false);
   void forEachHeldVector(BodyEmitter &body, function_ref<void(int64_t)> visit);
   Values buildVectors(BodyEmitter &body, Value begin, Value end, int64_t lanes,
                       ValueRange minima, bool isStreaming = false);
@@ -47,6 +55,7 @@ private:
 
   ScalarBuilder &b;
   const KernelInfo &kernel;
+  const Fills &fills;
   Value size;
   /// Meaningful only with a `size`.
   unsigned rowLoop = 0;

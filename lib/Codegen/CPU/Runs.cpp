@@ -106,11 +106,9 @@ Values RunBuilder::buildLoop(const Run &run, ValueRange minima,
   };
 
   Values state(minima);
-  body.setCoordinates(run.first);
-  state.append(rows.loadHeld(body));
+  state.append(rows.beginRun(body, run.first));
   state = b.forRange(variant.start, run.length, 1, state, doRow);
-  body.setCoordinates(run.first);
-  rows.storeHeld(body, ArrayRef(state).drop_front(minima.size()));
+  rows.endRun(body, run.first, ArrayRef(state).drop_front(minima.size()));
   state.truncate(minima.size());
   return state;
 }

@@ -128,8 +128,8 @@ static void scheduleCopy(memref::CopyOp copy) {
   copy.erase();
 }
 
-static LogicalResult scheduleLinalg(linalg::LinalgOp op, const Cpu &cpu,
-                                    SymbolTable &symbols) {
+static LogicalResult scheduleLinalg(linalg::LinalgOp op, const Fills &fills,
+                                    const Cpu &cpu, SymbolTable &symbols) {
   IRRewriter rewriter(op);
   auto generic = dyn_cast<linalg::GenericOp>(op.getOperation());
   if (!generic)
@@ -143,7 +143,7 @@ static LogicalResult scheduleLinalg(linalg::LinalgOp op, const Cpu &cpu,
           ? KernelInfo::analyze(generic)
           : std::nullopt;
   if (kernel)
-    buildLoopNest(*kernel, cpu, symbols);
+    buildLoopNest(*kernel, fills, cpu, symbols);
   else if (!op.hasPureBufferSemantics() ||
            failed(linalg::linalgOpToLoops(rewriter, op)))
     return op.emitOpError("cannot be lowered to loops");
@@ -191,8 +191,13 @@ struct ScheduleForCpuPass
         scheduleForall(loop, cpu, symbols);
     module.walk(scheduleCopy);
     module.walk(separateBroadcasts);
+    DenseMap<Operation *, Fills> fills;
+    module.walk([&](linalg::GenericOp op) {
+      if (Fills taken = takeOverFills(op); !taken.empty())
+        fills[op] = std::move(taken);
+    });
     for (linalg::LinalgOp op : collect<linalg::LinalgOp>(module))
-      if (failed(scheduleLinalg(op, cpu, symbols)))
+      if (failed(scheduleLinalg(op, fills.lookup(op), cpu, symbols)))
         return signalPassFailure();
     unrollStridedReads(module);
     module.walk(moveScalarsToStack);

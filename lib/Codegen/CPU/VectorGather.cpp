@@ -2,6 +2,7 @@
 
 #include "Codegen/CPU/VectorGather.h"
 
+#include "Codegen/CPU/Lookahead.h"
 #include "Codegen/CPU/Widener.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -48,6 +49,7 @@ Value tweeze::buildVectorGather(ScalarBuilder &b, const KernelInfo &kernel,
     for (Operation *op : kernel.getOps(Level::PerRow))
       widener.emit(*op, everyLane);
     Operation *yield = kernel.getOp().getBody()->getTerminator();
+    prefetchOutputs(b, kernel, body);
     for (unsigned output : kernel.getDataOutputs())
       body.store(output, widener.get(yield->getOperand(output)));
     return Values{vector::ReductionOp::create(b, vector::CombiningKind::AND,

@@ -4,7 +4,9 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -35,7 +37,18 @@ static void keepSelects(Module &module) {
   }
 }
 
+/// LLVM keeps to 256 bits on Intel's processors, since the first with AVX-512
+/// slow their clock for more. Those from Ice Lake on, with VBMI2, hardly do.
+static void preferWideVectors(Module &module, const TargetMachine &machine) {
+  if (!machine.getTargetTriple().isX86() ||
+      !machine.getMCSubtargetInfo()->checkFeatures("+avx512vbmi2"))
+    return;
+  for (Function &function : module)
+    function.addFnAttr("prefer-vector-width", "512");
+}
+
 void mlir::tweeze::optimizeHostCode(Module &module, TargetMachine &machine) {
+  preferWideVectors(module, machine);
   PipelineTuningOptions tuning;
   tuning.LoopInterleaving = false;
   tuning.LoopUnrolling = false;

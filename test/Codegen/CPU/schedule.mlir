@@ -22,9 +22,10 @@ func.func @rows(%table: tensor<1000000x64xf32>, %ids: tensor<200000x1xi64>) -> t
   return %0 : tensor<200000x64xf32>
 }
 
-// This table and its result fit in the cache.
+// This table and its result fit in the cache. Short rows prefetch their target.
 // CHECK-LABEL: func.func private @small.body.task
-// CHECK-NOT: {{prefetch.*f32|nontemporal}}
+// CHECK-NOT: {{prefetch.*100x3xf32|nontemporal}}
+// CHECK: memref.prefetch {{.*}} : memref<1000x3xf32>
 // CHECK: vector.load {{.*}} vector<3xf32>
 // CHECK-NOT: {{prefetch.*f32|nontemporal}}
 // CHECK-LABEL: func.func private @small.body(

@@ -84,3 +84,18 @@ func.func @bag(%table: tensor<?x20xf32>, %ids: tensor<100x?x1xi64>, %start: tens
   %0 = linalg.reduce { arith.addf } ins(%rows : tensor<100x?x20xf32>) outs(%start : tensor<100x20xf32>) dimensions = [1]
   return %0 : tensor<100x20xf32>
 }
+
+// The sum starts from its fill, which needs no pass of its own.
+// CHECK-LABEL: func.func private @filled.body.task
+// CHECK: arith.constant dense<2.500000e+00> : vector<16xf32>
+// CHECK: arith.addf {{.*}} : vector<16xf32>
+// CHECK-NOT: func.func private @filled.body.task
+// CHECK-LABEL: func.func private @filled.body(
+func.func @filled(%table: tensor<?x16xf32>, %ids: tensor<100x8x1xi64>) -> tensor<100x16xf32> {
+  %rows = tweeze.gather_nd %table[%ids] : (tensor<?x16xf32>, tensor<100x8x1xi64>) -> tensor<100x8x16xf32>
+  %element = arith.constant 2.5 : f32
+  %empty = tensor.empty() : tensor<100x16xf32>
+  %start = linalg.fill ins(%element : f32) outs(%empty : tensor<100x16xf32>) -> tensor<100x16xf32>
+  %0 = linalg.reduce { arith.addf } ins(%rows : tensor<100x8x16xf32>) outs(%start : tensor<100x16xf32>) dimensions = [1]
+  return %0 : tensor<100x16xf32>
+}
