@@ -25,8 +25,12 @@ static ScheduleForCpuPassOptions getSizes(const LowerToLLVMOptions &options) {
       sizes.sharedCacheSize,
       std::min<int64_t>(sysconf(_SC_LEVEL3_CACHE_SIZE), sizes.sharedCacheSize));
 #endif
-  if (llvm::sys::getHostCPUFeatures().lookup("avx512f"))
+  llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+  if (features.lookup("avx512f"))
     sizes.vectorSize = 64;
+  // Intel's servers before Ice Lake stream more slowly than they store.
+  if (features.lookup("avx512f") && !features.lookup("avx512vbmi2"))
+    sizes.sharedCacheSize = std::numeric_limits<int64_t>::max();
   update(sizes.vectorSize, options.vectorSize);
   update(sizes.coreCacheSize, options.coreCacheSize);
   update(sizes.sharedCacheSize, options.sharedCacheSize);
