@@ -48,6 +48,10 @@ std::optional<KernelInfo> KernelInfo::analyze(linalg::GenericOp op) {
     (isParallel ? info.parallelLoops : info.reductionLoops).push_back(loop);
   }
   info.chooseRowLoop();
+  info.fillsNewBuffers = info.reductionLoops.empty() &&
+                         llvm::all_of(info.dataOutputs, [&](unsigned i) {
+                           return info.isNewBuffer(i);
+                         });
   return info;
 }
 
@@ -198,24 +202,21 @@ std::optional<Values> KernelInfo::getPassConditions() const {
   return conditions;
 }
 
-bool KernelInfo::onlyFillsNewBuffers() const {
-  auto isNew = [&](unsigned output) {
-    auto alloc = op.getOutputs()[output].getDefiningOp<memref::AllocOp>();
-    if (!alloc || !op.getRegionOutputArgs()[output].use_empty() ||
-        llvm::count(op.getOutputs(), alloc.getResult()) != 1)
+bool KernelInfo::isNewBuffer(unsigned output) const {
+  auto alloc = op.getOutputs()[output].getDefiningOp<memref::AllocOp>();
+  if (!alloc || !op.getRegionOutputArgs()[output].use_empty() ||
+      llvm::count(op.getOutputs(), alloc.getResult()) != 1)
+    return false;
+  Block *block = alloc->getBlock();
+  // A branch around the kernel cannot run it twice.
+  Operation *outer = op;
+  for (; outer->getBlock() != block; outer = outer->getParentOp())
+    if (!isa<scf::IfOp>(outer->getParentOp()))
       return false;
-    Block *block = alloc->getBlock();
-    // A branch around the kernel cannot run it twice.
-    Operation *outer = op;
-    for (; outer->getBlock() != block; outer = outer->getParentOp())
-      if (!isa<scf::IfOp>(outer->getParentOp()))
-        return false;
-    return llvm::all_of(alloc->getUsers(), [&](Operation *user) {
-      Operation *top = block->findAncestorOpInBlock(*user);
-      return user == op || isa<memref::DimOp>(user) ||
-             (top && outer->isBeforeInBlock(top)) ||
-             insideMutuallyExclusiveRegions(user, op);
-    });
-  };
-  return reductionLoops.empty() && llvm::all_of(dataOutputs, isNew);
+  return llvm::all_of(alloc->getUsers(), [&](Operation *user) {
+    Operation *top = block->findAncestorOpInBlock(*user);
+    return user == op || isa<memref::DimOp>(user) ||
+           (top && outer->isBeforeInBlock(top)) ||
+           insideMutuallyExclusiveRegions(user, op);
+  });
 }

@@ -38,7 +38,7 @@ public:
   std::optional<Values> getPassConditions() const;
   /// Returns whether the data outputs are buffers that nothing has touched, and
   /// each element is written once. Any iteration may then be repeated.
-  bool onlyFillsNewBuffers() const;
+  bool onlyFillsNewBuffers() const { return fillsNewBuffers; }
 
   /// The loops whose iterations write different elements of every data output,
   /// but for the row loop.
@@ -71,6 +71,7 @@ private:
   Level assignLevel(Operation *nested);
   bool canVectorize(Operation *nested) const;
   bool canVectorizeAll() const;
+  bool isNewBuffer(unsigned output) const;
 
   mutable linalg::GenericOp op;
   SmallVector<unsigned> checks;
@@ -79,6 +80,8 @@ private:
   SmallVector<unsigned> reductionLoops;
   std::optional<unsigned> rowLoop;
   bool isVectorizable = false;
+  /// Found once, since the loops that are built later touch those buffers.
+  bool fillsNewBuffers = false;
   DenseMap<Value, Level> levels;
   DenseMap<Operation *, Level> opLevels;
   DenseSet<Value> linear;

@@ -220,3 +220,30 @@ def test_cuts_for_each_row_check_their_offsets(unit, row):
     with pytest.raises(tw.InvalidArgumentError) as caught:
         tw.substr(text, pos, pos, unit)
     assert caught.value.position == row
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_rows_of_any_width_end_where_they_should(dtype):
+    rng = np.random.default_rng(0)
+    for width in *range(17, 150), 8191, 8193, 8195, 8200, 8257:
+        table = rng.integers(1, 200, (5, width)).astype(dtype)
+        ids = np.array([4, 0, 5, 2, -1, 4])
+        expected = np.where((ids % 6 < 5)[:, None], table[ids % 5], 0)
+        found = tw.gather_nd(table, ids[:, None], out_of_bounds="zero")
+        np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize("pos", [3, -3])
+def test_text_beyond_the_cache_is_scanned_with_any_indices(pos):
+    text = draw_text(random.Random(0), 100, 3, 60) * 1000
+    ids = np.random.default_rng(0).integers(0, len(text), (5000, 1))
+    ids[[0, 127, 128, 4999], 0] = 2**62, -1, len(text), -(2**62)
+
+    @tw.jit
+    def cut(text, ids):
+        return tw.substr(
+            tw.gather_nd(text, ids, out_of_bounds="clamp"), pos, 2, unit="utf8"
+        )
+
+    inside = ids.clip(0, len(text) - 1).flat
+    assert cut(text, ids).tolist() == [text[i][pos:][:2] for i in inside]

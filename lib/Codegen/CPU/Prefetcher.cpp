@@ -6,6 +6,7 @@
 #include "Codegen/CPU/Lookahead.h"
 #include "Codegen/CPU/Tasks.h"
 #include "Support/Speculation.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -16,6 +17,8 @@ using namespace mlir::tweeze;
 static constexpr int64_t kLinesInFlight = 256;
 /// In rows. The stream of indices is fetched twice as far ahead.
 static constexpr int64_t kMaxDistance = 128;
+/// The processor overlaps the reads of so few single elements just as well.
+static constexpr int64_t kMinElements = 2048;
 /// Past this much of a row, the hardware's own prefetcher has taken over.
 static constexpr int64_t kMaxBytesPerRow = 512;
 /// An address that is more computed than read, as in resampling an image, costs
@@ -33,8 +36,34 @@ static bool followsOutput(memref::LoadOp load, const KernelInfo &kernel) {
                       [&](Operation *op) { return usesAny(op, outputs); });
 }
 
+/// Returns whether `values` come from data that is read once for each row, and
+/// can be computed safely for any iteration.
+static bool canComputeAhead(ValueRange values, const KernelInfo &kernel) {
+  linalg::GenericOp scope = kernel.getOp();
+  SetVector<Operation *> slice = getSlice(values, scope);
+  return llvm::all_of(slice,
+                      [&](Operation *op) {
+                        return isRepeatable(op, scope,
+                                            scope.getRegionOutputArgs());
+                      }) &&
+         llvm::any_of(slice, [&](Operation *op) {
+           return mayRead(op) && kernel.getLevel(op) == Level::PerRow;
+         });
+}
+
+/// Returns whether `values` are more read than computed.
+static bool areCheap(ValueRange values, const KernelInfo &kernel) {
+  SetVector<Operation *> repeated = getSlice(values, kernel.getOp());
+  repeated.remove_if([&](Operation *op) {
+    return kernel.getLevel(op) == Level::Invariant ||
+           isa<arith::IndexCastOp, linalg::IndexOp>(op);
+  });
+  return static_cast<int64_t>(repeated.size()) <=
+         kMaxOpsPerRead * llvm::count_if(repeated, mayRead);
+}
+
 /// Returns whether the address of `load` comes from data, is the same for a
-/// whole row, and can be computed cheaply and safely for any iteration.
+/// whole row, and can be computed safely for any iteration.
 static bool canPrefetch(memref::LoadOp load, const KernelInfo &kernel) {
   Operation *scope = kernel.getOp();
   for (Operation *op = load->getParentOp(); op != scope; op = op->getParentOp())
@@ -45,41 +74,82 @@ static bool canPrefetch(memref::LoadOp load, const KernelInfo &kernel) {
         return kernel.getLevel(x) == Level::PerElement && !kernel.isLinear(x);
       }))
     return false;
+  return canComputeAhead(load.getIndices(), kernel);
+}
 
-  SetVector<Operation *> slice = getSlice(load.getIndices(), scope);
-  return llvm::all_of(slice,
-                      [&](Operation *op) {
-                        return isRepeatable(
-                            op, scope, kernel.getOp().getRegionOutputArgs());
-                      }) &&
-         llvm::any_of(slice, [&](Operation *op) {
-           return mayRead(op) && kernel.getLevel(op) == Level::PerRow;
-         });
+/// Returns what `offset` is probably near, or null. A wrong guess costs only a
+/// useless prefetch.
+static Value getOrigin(Value offset) {
+  if (auto argument = dyn_cast<BlockArgument>(offset)) {
+    Block *block = argument.getOwner();
+    auto loop = dyn_cast<scf::WhileOp>(block->getParentOp());
+    if (loop && block == loop.getBeforeBody())
+      return loop.getInits()[argument.getArgNumber()];
+    return nullptr;
+  }
+  Operation *op = offset.getDefiningOp();
+  if (auto select = dyn_cast<arith::SelectOp>(op))
+    return select.getTrueValue();
+  return isa<arith::IndexCastOp, arith::AddIOp, arith::SubIOp, arith::MaxSIOp>(
+             op)
+             ? op->getOperand(0)
+             : nullptr;
+}
+
+/// Returns the earliest origin of `offset` that can be computed ahead, or null.
+static Value findStart(Value offset, const KernelInfo &kernel) {
+  Value start;
+  for (; offset; offset = getOrigin(offset))
+    if (offset.getParentBlock() == kernel.getOp().getBody() &&
+        kernel.getLevel(offset) == Level::PerRow &&
+        canComputeAhead(offset, kernel) && areCheap(offset, kernel))
+      start = offset;
+  return start;
+}
+
+/// Returns whether `buffer` may be too large for the cache.
+bool Prefetcher::addTable(Value buffer) {
+  Value isLarge = b.lt(cacheSize, getBufferSize(b, buffer));
+  hasLargeTable = b.bitOr(hasLargeTable, isLarge);
+  return !matchPattern(isLarge, m_Zero());
+}
+
+void Prefetcher::findLoads() {
+  Values indices;
+  kernel.getOp().walk([&](memref::LoadOp load) {
+    if (!canPrefetch(load, kernel) || !addTable(load.getMemRef()))
+      return;
+    loads.push_back(load);
+    llvm::append_range(indices, load.getIndices());
+  });
+  if (areCheap(indices, kernel))
+    return;
+  loads.clear();
+  hasLargeTable = b.boolean(false);
+}
+
+/// A loop over a string goes on from its first line, so that one is fetched.
+void Prefetcher::findScans() {
+  kernel.getOp().walk([&](vector::TransferReadOp read) {
+    Value buffer = read.getBase();
+    auto type = dyn_cast<MemRefType>(buffer.getType());
+    if (!type || type.getRank() != 1 || !type.getElementType().isInteger(8) ||
+        !buffer.getParentRegion()->isProperAncestor(
+            &kernel.getOp().getRegion()) ||
+        !read->getParentOfType<scf::WhileOp>())
+      return;
+    Value start = findStart(read.getIndices().front(), kernel);
+    if (start && addTable(buffer))
+      scans.insert({buffer, start});
+  });
 }
 
 Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
                        int64_t cacheSize, Value rowSize, Value numRows)
-    : b(b), kernel(kernel), hasLargeTable(b.boolean(false)) {
-  SetVector<Operation *> repeated;
-  kernel.getOp().walk([&](memref::LoadOp load) {
-    if (!canPrefetch(load, kernel))
-      return;
-    Value isLarge = b.lt(cacheSize, getBufferSize(b, load.getMemRef()));
-    if (matchPattern(isLarge, m_Zero()))
-      return;
-    loads.push_back(load);
-    repeated.insert_range(getSlice(load.getIndices(), kernel.getOp()));
-    hasLargeTable = b.bitOr(hasLargeTable, isLarge);
-  });
-  repeated.remove_if([&](Operation *op) {
-    return kernel.getLevel(op) == Level::Invariant ||
-           isa<arith::IndexCastOp, linalg::IndexOp>(op);
-  });
-  if (static_cast<int64_t>(repeated.size()) >
-      kMaxOpsPerRead * llvm::count_if(repeated, mayRead)) {
-    loads.clear();
-    hasLargeTable = b.boolean(false);
-  }
+    : b(b), kernel(kernel), cacheSize(cacheSize),
+      hasLargeTable(b.boolean(false)) {
+  findLoads();
+  findScans();
 
   int64_t elementSize = kernel.getWidestElementSize();
   span = rowSize ? b.clamp(rowSize, 1,
@@ -88,10 +158,11 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
   if (!isNeeded())
     return;
   Value lines = b.mul(b.ceilDiv(b.mul(span, elementSize), kCacheLineSize),
-                      static_cast<int64_t>(loads.size()));
+                      static_cast<int64_t>(loads.size() + scans.size()));
   distance = b.min(b.ceilDiv(b.index(kLinesInFlight), lines), kMaxDistance);
-  // With fewer rows, all that is ahead has been read already.
-  hasLargeTable = b.bitAnd(hasLargeTable, b.lt(distance, numRows));
+  // With fewer rows than the distance, all that is ahead has been read already.
+  Value minRows = rowSize ? distance : b.index(kMinElements);
+  hasLargeTable = b.bitAnd(hasLargeTable, b.lt(minRows, numRows));
 }
 
 void Prefetcher::prefetchRow(memref::LoadOp load, Values indices) {
@@ -117,6 +188,10 @@ void Prefetcher::emitForTables(ArrayRef<Value> coordinates) {
   for (memref::LoadOp load : loads)
     prefetchRow(load, repeat(b, load.getIndices(), kernel.getOp(), mapping,
                              coordinates));
+  for (auto [buffer, start] : scans)
+    prefetch(
+        b, buffer,
+        b.index(repeat(b, start, kernel.getOp(), mapping, coordinates)[0]));
 }
 
 void Prefetcher::emitForRow(const BodyEmitter &body,

@@ -25,7 +25,7 @@ public:
              Value rowSize, Value numRows);
 
   /// Returns whether some table may be large enough to prefetch from.
-  bool isNeeded() const { return !loads.empty(); }
+  bool isNeeded() const { return !loads.empty() || !scans.empty(); }
   /// Returns whether one is, and there are rows enough, at run time.
   Value getCondition() const { return hasLargeTable; }
   /// Returns how many rows ahead to prefetch from tables.
@@ -41,10 +41,17 @@ public:
   void emitForStreams(ArrayRef<Value> coordinates, unsigned loop);
 
 private:
+  bool addTable(Value buffer);
+  void findLoads();
+  void findScans();
   void prefetchRow(memref::LoadOp load, Values indices);
+
   ScalarBuilder &b;
   const KernelInfo &kernel;
   SmallVector<memref::LoadOp> loads;
+  /// The buffers that hold strings, each with where a row starts to scan it.
+  SetVector<std::pair<Value, Value>> scans;
+  int64_t cacheSize;
   Value hasLargeTable;
   /// How many elements of each row to prefetch.
   Value span;

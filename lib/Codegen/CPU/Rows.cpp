@@ -69,10 +69,6 @@ bool Rows::isTiled() const {
   return known <= 0 || known > kTileSize;
 }
 
-bool Rows::areShort() const {
-  return !size || getConstantIntValue(size).value_or(maxLanes) < maxLanes;
-}
-
 /// A result that would push itself out of the cache anyway is better written
 /// past it, which saves reading the old lines. That takes whole, aligned lines.
 Value Rows::canStream(int64_t cacheSize) {
@@ -200,7 +196,7 @@ Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
 void Rows::doElements(BodyEmitter &body, Value column, int64_t lanes,
                       bool isStreaming) {
   body.setCoordinate(rowLoop, column);
-  if (areShort() && kernel.onlyFillsNewBuffers())
+  if (!isStreaming && maxLanes > 1 && kernel.onlyFillsNewBuffers())
     prefetchOutputs(b, kernel, body);
   body.updateElements(lanes, isStreaming);
 }

@@ -24,8 +24,6 @@ public:
        Value size, std::optional<unsigned> runLoop, const Cpu &cpu);
 
   bool isTiled() const;
-  /// Returns whether a row is known to be less than a cache line.
-  bool areShort() const;
   /// Returns whether `finish` should stream, at run time.
   Value isStreaming() const { return streams; }
 

@@ -64,7 +64,7 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
   if (cpu.hasGathers && loop && isVectorGather(kernel, *loop))
     start = buildVectorGather(b, kernel, body, *loop, run.first,
                               b.select(prefetches, 0, run.length));
-  else if (!work.hasLoop && work.size <= kTinyBodySize)
+  if (!work.hasLoop && work.size <= kTinyBodySize)
     return b.ifElse(
         prefetches,
         [&] { return buildLoop(run, minima, {start, b.boolean(true)}); },

@@ -22,7 +22,7 @@ func.func @rows(%table: tensor<1000000x64xf32>, %ids: tensor<200000x1xi64>) -> t
   return %0 : tensor<200000x64xf32>
 }
 
-// This table and its result fit in the cache. Short rows prefetch their target.
+// This table and its result fit in the cache. The result is prefetched.
 // CHECK-LABEL: func.func private @small.body.task
 // CHECK-NOT: {{prefetch.*100x3xf32|nontemporal}}
 // CHECK: memref.prefetch {{.*}} : memref<1000x3xf32>
@@ -34,7 +34,12 @@ func.func @small(%table: tensor<100x3xf32>, %ids: tensor<1000x1xi32>) -> tensor<
   return %0 : tensor<1000x3xf32>
 }
 
+// A row that is not streamed ends with a vector that overlaps the one before.
 // CHECK-LABEL: func.func private @dynamic_width.body.task
+// CHECK: vector.store {{.*}} nontemporal = true} : memref<?x?xi8>, vector<64xi8>
+// CHECK: scf.for %[[COLUMN:.*]] = {{.*}} step %c64
+// CHECK: arith.minsi %[[COLUMN]],
+// CHECK: memref.prefetch {{.*}} : memref<?x?xi8>
 // CHECK: vector.load {{.*}} vector<64xi8>
 // CHECK: vector.load {{.*}} vector<16xi8>
 // CHECK: vector.load {{.*}} vector<4xi8>

@@ -99,3 +99,13 @@ func.func @filled(%table: tensor<?x16xf32>, %ids: tensor<100x8x1xi64>) -> tensor
   %0 = linalg.reduce { arith.addf } ins(%rows : tensor<100x8x16xf32>) outs(%start : tensor<100x16xf32>) dimensions = [1]
   return %0 : tensor<100x16xf32>
 }
+
+// CHECK-LABEL: func.func private @characters.body.task
+// CHECK: memref.prefetch {{.*}} : memref<?xi8>
+// CHECK: vector.transfer_read {{.*}} : memref<?xi8>, vector<32xi8>
+// CHECK-LABEL: func.func private @characters.body(
+func.func @characters(%text: tensor<?x!tweeze.string>, %pos: tensor<i32>) -> tensor<?x!tweeze.string> {
+  %0 = tweeze.substr %text, %pos, %pos unit(utf8)
+      : (tensor<?x!tweeze.string>, tensor<i32>, tensor<i32>) -> tensor<?x!tweeze.string>
+  return %0 : tensor<?x!tweeze.string>
+}
