@@ -10,6 +10,7 @@ add_tweeze_library(TweezeCodegen
   CPU/LoopNest.cpp
   CPU/NarrowRows.cpp
   CPU/Prefetcher.cpp
+  CPU/RowCopy.cpp
   CPU/RowQueue.cpp
   CPU/Rows.cpp
   CPU/Runs.cpp

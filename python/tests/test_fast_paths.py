@@ -247,3 +247,32 @@ def test_text_beyond_the_cache_is_scanned_with_any_indices(pos):
 
     inside = ids.clip(0, len(text) - 1).flat
     assert cut(text, ids).tolist() == [text[i][pos:][:2] for i in inside]
+
+
+@pytest.mark.parametrize("compile_", [lambda f: f, tw.jit], ids=["eager", "jit"])
+@pytest.mark.parametrize("mode", ["error", "zero", "clamp", "wrap"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_long_rows_are_copied_whole(compile_, mode, dtype):
+    rng = np.random.default_rng(0)
+    gather = compile_(lambda table, at: tw.gather_nd(table, at, 1, out_of_bounds=mode))
+    for width in 511, 512, 2047, 2048, 8193, 16390:
+        wider = rng.integers(1, 200, (2, 3, 4, width + 5)).astype(dtype)
+        for table in wider[..., :width].copy(), wider[:, ::-1, :, 3:-2]:
+            for last in 3, 4, -1, 2**40:
+                at = np.array([[[2, 3], [0, 0]], [[1, 2], [2, last]]])
+                assert outcome(gather, table, at) == outcome(
+                    reference.gather_nd, table, at, 1, mode
+                )
+
+
+def test_long_rows_are_copied_from_computed_places():
+    table = np.random.default_rng(0).integers(1, 200, (3, 9000), np.int32)
+    vocabulary = tw.Vocabulary(["a", "b", "c"])
+
+    @tw.jit
+    def embed(table, words):
+        ids = tw.lookup(words, vocabulary)[:, None]
+        return tw.gather_nd(table, ids, out_of_bounds="zero")[:, 7:-2]
+
+    expected = np.stack([table[2], 0 * table[0], table[0]] * 30)[:, 7:-2]
+    np.testing.assert_array_equal(embed(table, ["c", "?", "a"] * 30), expected)

@@ -38,7 +38,9 @@ def ScheduleForCpuPass : Pass<"tweeze-internal-schedule-for-cpu", "ModuleOp"> {
     Option<"sharedCacheSize", "shared-cache-size", "int64_t", "32 << 20",
            "Bytes in the last level of cache">,
     Option<"vectorSize", "vector-size", "int64_t", "16",
-           "Bytes in the widest vector register">
+           "Bytes in the widest vector register">,
+    Option<"prefetchResults", "prefetch-results", "bool", "true",
+           "Prefetch the lines of a result that is not streamed">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect",

@@ -25,6 +25,10 @@ struct LowerToLLVMOptions : PassPipelineOptions<LowerToLLVMOptions> {
       *this, "vector-size",
       llvm::cl::desc("Bytes in the widest vector register; 0 for the host's"),
       llvm::cl::init(0)};
+  Option<bool> prefetchResults{
+      *this, "internal-prefetch-results",
+      llvm::cl::desc(
+          "Private: prefetch results even if the host gains nothing")};
 };
 
 /// Adds `--tweeze-lower-to-llvm`, the tuned CPU pipeline, to a pass manager on

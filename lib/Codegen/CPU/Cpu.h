@@ -16,6 +16,8 @@ struct Cpu {
   int64_t sharedCacheSize;
   /// Whether it has gather instructions that beat scalar loads.
   bool hasGathers;
+  /// Whether it gains from prefetching the lines that it is about to write.
+  bool prefetchesResults;
 };
 
 } // namespace mlir::tweeze

@@ -43,7 +43,8 @@ static int64_t chooseLanes(const KernelInfo &kernel, int64_t rest,
 
 Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, const Fills &fills,
            Value size, std::optional<unsigned> runLoop, const Cpu &cpu)
-    : b(b), kernel(kernel), fills(fills), size(size), isAlone(!runLoop) {
+    : b(b), kernel(kernel), fills(fills), cpu(cpu), size(size),
+      isAlone(!runLoop), copy(RowCopy::match(kernel)) {
   if (std::optional<unsigned> loop = kernel.getRowLoop())
     rowLoop = *loop;
   if (kernel.canVectorize())
@@ -85,6 +86,18 @@ Value Rows::canStream(int64_t cacheSize) {
     return isLarge;
   Value misalignment = b.remUnsigned(b.mul(size, elementSize), kCacheLineSize);
   return b.bitAnd(isLarge, b.eq(misalignment, 0));
+}
+
+Values Rows::chooseMethod(function_ref<Values(Method)> build) {
+  // LLVM would merge two stores that differ only in streaming, and drop that.
+  return b.ifElse(
+      streams, [&] { return build(Method::Stream); },
+      [&] {
+        return b.ifElse(
+            copy ? copy->pays(b, cpu, size) : b.boolean(false),
+            [&] { return build(Method::Copy); },
+            [&] { return build(Method::Store); });
+      });
 }
 
 /// Moves `body` to each vector of a held row, and gives `visit` its lanes.
@@ -165,7 +178,7 @@ void Rows::begin(BodyEmitter &body, ValueRange heldValues) {
 }
 
 Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
-                    Values minima, ValueRange heldValues, bool isStreaming) {
+                    Values minima, ValueRange heldValues, Method method) {
   if (!size) {
     for (unsigned output : moving)
       body.store(output, body.getNewValue(output, 1));
@@ -187,6 +200,11 @@ Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
 
   Value begin = coordinates[rowLoop];
   Value end = getEnd(begin);
+  if (copy && method == Method::Copy) {
+    copy->build(b, body, begin, end);
+    return minima;
+  }
+  bool isStreaming = method == Method::Stream;
   if (!isStreaming && !isAlone && !getConstantIntValue(size) &&
       kernel.onlyFillsNewBuffers())
     return buildOverlapping(body, begin, end, maxLanes, minima);
@@ -196,7 +214,8 @@ Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
 void Rows::doElements(BodyEmitter &body, Value column, int64_t lanes,
                       bool isStreaming) {
   body.setCoordinate(rowLoop, column);
-  if (!isStreaming && maxLanes > 1 && kernel.onlyFillsNewBuffers())
+  if (cpu.prefetchesResults && !isStreaming && maxLanes > 1 &&
+      kernel.onlyFillsNewBuffers())
     prefetchOutputs(b, kernel, body);
   body.updateElements(lanes, isStreaming);
 }

@@ -6,6 +6,7 @@
 #include "Codegen/BodyEmitter.h"
 #include "Codegen/CPU/Cpu.h"
 #include "Codegen/CPU/Fills.h"
+#include "Codegen/CPU/RowCopy.h"
 
 namespace mlir::tweeze {
 
@@ -18,14 +19,18 @@ public:
   /// share.
   static constexpr int64_t kTileSize = 8192;
 
+  /// How a row is written: by plain stores, past the cache, or as a RowCopy.
+  enum class Method : uint8_t { Store, Stream, Copy };
+
   /// `size` is null without a row loop. Runs go along `runLoop`, if there is a
   /// loop other than that.
   Rows(ScalarBuilder &b, const KernelInfo &kernel, const Fills &fills,
        Value size, std::optional<unsigned> runLoop, const Cpu &cpu);
 
   bool isTiled() const;
-  /// Returns whether `finish` should stream, at run time.
-  Value isStreaming() const { return streams; }
+  /// Has `build` make a loop for each method that may be the best, and chooses
+  /// between them at run time.
+  Values chooseMethod(function_ref<Values(Method)> build);
 
   /// Before and after a run, which begins at `first`.
   Values beginRun(BodyEmitter &body, ArrayRef<Value> first);
@@ -35,7 +40,7 @@ public:
   /// `coordinates`. Returns the next minima, and then the next held values.
   void begin(BodyEmitter &body, ValueRange heldValues);
   Values finish(BodyEmitter &body, ArrayRef<Value> coordinates, Values minima,
-                ValueRange heldValues, bool isStreaming);
+                ValueRange heldValues, Method method);
 
 private:
   Value canStream(int64_t cacheSize);
@@ -54,6 +59,7 @@ private:
   ScalarBuilder &b;
   const KernelInfo &kernel;
   const Fills &fills;
+  const Cpu &cpu;
   Value size;
   /// Meaningful only with a `size`.
   unsigned rowLoop = 0;
@@ -61,6 +67,7 @@ private:
   bool isAlone;
   int64_t maxLanes = 1;
   Value streams;
+  std::optional<RowCopy> copy;
   SmallVector<unsigned> held;
   SmallVector<unsigned> moving;
 };

@@ -54,15 +54,13 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
     Values soFar = queue ? fillQueue(run, minima) : Values(minima);
     if (narrowRows)
       start = narrowRows->build(run.first, b.select(prefetches, 0, run.length));
-    // LLVM would merge two stores that differ only in streaming, and drop that.
-    return b.ifElse(
-        rows.isStreaming(),
-        [&] { return buildLoop(run, soFar, {start, prefetches, true}); },
-        [&] { return buildLoop(run, soFar, {start, prefetches, false}); });
+    return rows.chooseMethod([&](Rows::Method method) {
+      return buildLoop(run, soFar, {start, prefetches, method});
+    });
   }
 
   if (cpu.hasGathers && loop && isVectorGather(kernel, *loop))
-    start = buildVectorGather(b, kernel, body, *loop, run.first,
+    start = buildVectorGather(b, kernel, cpu, body, *loop, run.first,
                               b.select(prefetches, 0, run.length));
   if (!work.hasLoop && work.size <= kTinyBodySize)
     return b.ifElse(
@@ -97,7 +95,7 @@ Values RunBuilder::buildLoop(const Run &run, ValueRange minima,
     ValueRange held = state.drop_front(minima.size());
     rows.begin(body, held);
     auto finish = [&](BodyEmitter &row, const Values &next) {
-      return rows.finish(row, at, next, held, variant.isStreaming);
+      return rows.finish(row, at, next, held, variant.method);
     };
     if (!queue)
       return buildPerRow(state, at, finish);

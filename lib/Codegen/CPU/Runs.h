@@ -49,7 +49,7 @@ private:
   struct Variant {
     Value start;
     Value prefetches;
-    bool isStreaming = false;
+    Rows::Method method = Rows::Method::Store;
   };
   using Finish = function_ref<Values(BodyEmitter &, Values)>;
 

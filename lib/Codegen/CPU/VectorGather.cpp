@@ -34,8 +34,9 @@ bool tweeze::isVectorGather(const KernelInfo &kernel, unsigned loop) {
 }
 
 Value tweeze::buildVectorGather(ScalarBuilder &b, const KernelInfo &kernel,
-                                BodyEmitter &body, unsigned loop,
-                                ArrayRef<Value> first, Value length) {
+                                const Cpu &cpu, BodyEmitter &body,
+                                unsigned loop, ArrayRef<Value> first,
+                                Value length) {
   Value limit =
       b.select(Widener::fitsNarrowLanes(b, kernel, body, loop), length, 0);
   auto doVector = [&](Value done) {
@@ -49,7 +50,8 @@ Value tweeze::buildVectorGather(ScalarBuilder &b, const KernelInfo &kernel,
     for (Operation *op : kernel.getOps(Level::PerRow))
       widener.emit(*op, everyLane);
     Operation *yield = kernel.getOp().getBody()->getTerminator();
-    prefetchOutputs(b, kernel, body);
+    if (cpu.prefetchesResults)
+      prefetchOutputs(b, kernel, body);
     for (unsigned output : kernel.getDataOutputs())
       body.store(output, widener.get(yield->getOperand(output)));
     return Values{vector::ReductionOp::create(b, vector::CombiningKind::AND,

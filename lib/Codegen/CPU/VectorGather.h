@@ -10,6 +10,7 @@
 #define TWEEZE_LIB_CODEGEN_CPU_VECTORGATHER_H
 
 #include "Codegen/BodyEmitter.h"
+#include "Codegen/CPU/Cpu.h"
 
 namespace mlir::tweeze {
 
@@ -19,8 +20,8 @@ bool isVectorGather(const KernelInfo &kernel, unsigned loop);
 /// Does as many of the `length` iterations from `first` on as fill whole
 /// vectors and have no offender, and returns how many that is.
 Value buildVectorGather(ScalarBuilder &b, const KernelInfo &kernel,
-                        BodyEmitter &body, unsigned loop, ArrayRef<Value> first,
-                        Value length);
+                        const Cpu &cpu, BodyEmitter &body, unsigned loop,
+                        ArrayRef<Value> first, Value length);
 
 } // namespace mlir::tweeze
 

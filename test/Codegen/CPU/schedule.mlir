@@ -1,4 +1,4 @@
-// RUN: tweeze-opt %s --tweeze-lower-to-llvm='core-cache-size=1048576 shared-cache-size=33554432' \
+// RUN: tweeze-opt %s --tweeze-lower-to-llvm='core-cache-size=1048576 shared-cache-size=33554432 internal-prefetch-results' \
 // RUN:   --mlir-print-ir-before=tweeze-internal-lower-expand-shape -o /dev/null 2>&1 | FileCheck %s
 
 // One index load and one check for each row, which moves as vectors.

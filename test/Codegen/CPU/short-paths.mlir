@@ -1,5 +1,5 @@
 // DEFINE: %{lower} = tweeze-opt %s -o /dev/null --mlir-print-ir-before=tweeze-internal-lower-expand-shape
-// RUN: %{lower} --tweeze-lower-to-llvm='core-cache-size=1048576 vector-size=64' 2>&1 | FileCheck %s
+// RUN: %{lower} --tweeze-lower-to-llvm='core-cache-size=1048576 vector-size=64 internal-prefetch-results' 2>&1 | FileCheck %s
 // RUN: %{lower} --tweeze-lower-to-llvm=vector-size=32 2>&1 | FileCheck %s --check-prefix=NARROW
 
 // NARROW-NOT: vector.gather
