@@ -50,6 +50,11 @@ public:
   /// Returns whether all that changes along the row is contiguous reads and
   /// writes, and arithmetic on them under conditions that do not change.
   bool canVectorize() const { return isVectorizable; }
+  /// Returns whether the only data output is a new buffer whose rows can be
+  /// vectorised, which leaves a target free to choose how they are written.
+  bool fillsOneBufferByVectors() const {
+    return isVectorizable && fillsNewBuffers && dataOutputs.size() == 1;
+  }
   /// Returns the size of the widest element that is read or written along the
   /// row.
   int64_t getWidestElementSize() const;

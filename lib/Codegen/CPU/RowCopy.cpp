@@ -12,8 +12,7 @@ static constexpr int64_t kMinBytes = 2048;
 static constexpr int64_t kMinPrefetchedBytes = 8192;
 
 std::optional<RowCopy> RowCopy::match(const KernelInfo &kernel) {
-  if (!kernel.canVectorize() || !kernel.onlyFillsNewBuffers() ||
-      kernel.getDataOutputs().size() != 1)
+  if (!kernel.fillsOneBufferByVectors())
     return std::nullopt;
   Value element = kernel.getOp().getBody()->getTerminator()->getOperand(
       kernel.getDataOutputs().front());

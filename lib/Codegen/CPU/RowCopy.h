@@ -1,8 +1,8 @@
 //===- RowCopy.h - Rows that are plain copies -------------------*- C++ -*-===//
 //
-// A `memref.copy` becomes the processor's own block move, which can write whole
-// lines without reading them first and still leave them in the cache. It is
-// slow to start, so only long rows gain.
+// A `memref.copy` becomes `memcpy`, and so the processor's own block move. That
+// can write whole lines without reading them first and still leave them in the
+// cache. It is slow to start, so only long rows gain.
 //
 //===----------------------------------------------------------------------===//
 

@@ -73,8 +73,7 @@ bool Rows::isTiled() const {
 /// A result that would push itself out of the cache anyway is better written
 /// past it, which saves reading the old lines. That takes whole, aligned lines.
 Value Rows::canStream(int64_t cacheSize) {
-  if (!kernel.canVectorize() || !kernel.onlyFillsNewBuffers() ||
-      kernel.getDataOutputs().size() != 1)
+  if (!kernel.fillsOneBufferByVectors())
     return b.boolean(false);
   Value output = kernel.getOp().getOutputs()[kernel.getDataOutputs().front()];
   int64_t elementSize = getElementSize(output);
