@@ -28,6 +28,8 @@ static ScheduleForCpuPassOptions getTuning(const LowerToLLVMOptions &options) {
   llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
   if (features.lookup("avx512f"))
     tuning.vectorSize = 64;
+  else if (features.lookup("avx2"))
+    tuning.vectorSize = 32;
   // Intel's servers before Ice Lake stream more slowly than they store.
   if (features.lookup("avx512f") && !features.lookup("avx512vbmi2"))
     tuning.sharedCacheSize = std::numeric_limits<int64_t>::max();

@@ -161,3 +161,17 @@ Values ScalarBuilder::whileLoop(ValueRange initial,
   }
   return OpBuilder::create(state)->getResults();
 }
+
+Value ScalarBuilder::countWhile(Value limit, int64_t step,
+                                function_ref<Value(Value)> buildTry) {
+  auto goesOn = [&](ValueRange done) {
+    Values succeeded = ifElse(
+        le(add(done[0], step), limit),
+        [&] { return Values{buildTry(done[0])}; },
+        [&] { return Values{boolean(false)}; });
+    return Values{succeeded[0], done[0]};
+  };
+  return whileLoop(index(0), goesOn, [&](ValueRange done) {
+    return Values{add(done[0], step)};
+  })[0];
+}

@@ -105,6 +105,11 @@ public:
                    function_ref<Values(ValueRange)> buildTest,
                    function_ref<Values(ValueRange)> buildStep);
 
+  /// Counts from 0 in whole steps up to `limit`, for as long as what `buildTry`
+  /// builds for a step succeeds. Returns where that ends.
+  Value countWhile(Value limit, int64_t step,
+                   function_ref<Value(Value)> buildTry);
+
 private:
   std::pair<Value, Value> unify(Int x, Int y);
   Value compare(arith::CmpIPredicate predicate, Int x, Int y);

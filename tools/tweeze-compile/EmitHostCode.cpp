@@ -59,7 +59,7 @@ static Hardware getHardware(const EmitOptions &options,
     return machine.getTargetTriple().isX86() &&
            machine.getMCSubtargetInfo()->checkFeatures(feature);
   };
-  int64_t vectorSize = has("+avx512f") ? 64 : has("+avx") ? 32 : 16;
+  int64_t vectorSize = has("+avx512f") ? 64 : has("+avx2") ? 32 : 16;
   return {Device::Cpu, /*chip=*/"", vectorSize};
 }
 

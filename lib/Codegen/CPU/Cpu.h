@@ -14,10 +14,15 @@ constexpr int64_t kCacheLineSize = 64;
 struct Cpu {
   int64_t coreCacheSize;
   int64_t sharedCacheSize;
-  /// Whether it has gather instructions that beat scalar loads.
-  bool hasGathers;
+  /// Bytes in the widest register.
+  int64_t vectorSize;
   /// Whether it gains from prefetching the lines that it is about to write.
   bool prefetchesResults;
+
+  /// Before AVX-512, many processors gather no faster than scalar loads do.
+  bool hasGathers() const { return vectorSize >= 64; }
+  /// Whether checks and addresses are found faster with a row in each lane.
+  bool hasWideVectors() const { return vectorSize >= 32; }
 };
 
 } // namespace mlir::tweeze

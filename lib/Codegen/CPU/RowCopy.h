@@ -2,7 +2,10 @@
 //
 // A `memref.copy` becomes `memcpy`, and so the processor's own block move. That
 // can write whole lines without reading them first and still leave them in the
-// cache. It is slow to start, so only long rows gain.
+// cache. It is slow to start, so shorter rows move a register at a time:
+//
+//   [ first ]                    [ last ]
+//        [aligned][aligned][aligned]
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,19 +22,32 @@ class RowCopy {
 public:
   /// Returns one if each row of the kernel's only result is a row of a table,
   /// perhaps under a condition.
-  static std::optional<RowCopy> match(const KernelInfo &kernel);
+  static std::optional<RowCopy> match(const KernelInfo &kernel, const Cpu &cpu);
 
-  /// Returns whether rows of `size` elements are long enough to gain.
-  Value pays(ScalarBuilder &b, const Cpu &cpu, Value size) const;
+  /// Return whether rows of `size` elements are long enough for each way.
+  Value suitsBlocks(ScalarBuilder &b, Value size) const;
+  Value suitsRegisters(ScalarBuilder &b, Value size) const;
 
   /// Writes the columns from `begin` to `end` of the row that `body` is at.
-  void build(ScalarBuilder &b, BodyEmitter body, Value begin, Value end) const;
+  void moveBlock(ScalarBuilder &b, BodyEmitter body, Value begin,
+                 Value end) const;
+  /// Writes that whole row if it is a copy and passes its checks, and returns
+  /// whether it did.
+  Value tryRegisters(ScalarBuilder &b, const BodyEmitter &body,
+                     Value size) const;
 
 private:
-  RowCopy(const KernelInfo &kernel, memref::LoadOp load, Value condition)
-      : kernel(kernel), load(load), condition(condition) {}
+  RowCopy(const KernelInfo &kernel, const Cpu &cpu, memref::LoadOp load,
+          Value condition)
+      : kernel(kernel), cpu(cpu), load(load), condition(condition) {}
+
+  int64_t getLanes() const;
+  /// Returns views of the source and the target.
+  std::pair<Value, Value> getRows(ScalarBuilder &b, BodyEmitter body,
+                                  Value begin, Value end) const;
 
   const KernelInfo &kernel;
+  const Cpu &cpu;
   mutable memref::LoadOp load;
   /// Null if every row is a copy.
   Value condition;

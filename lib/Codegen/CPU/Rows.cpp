@@ -32,19 +32,10 @@ static bool computesNarrowFloats(const KernelInfo &kernel) {
       .wasInterrupted();
 }
 
-/// Returns the lanes of the next vector, where `rest` elements are known to be
-/// left. LLVM's x86 back end aborts on some odd numbers of narrow floats.
-static int64_t chooseLanes(const KernelInfo &kernel, int64_t rest,
-                           int64_t maxLanes) {
-  int64_t lanes = std::min(rest, maxLanes);
-  return computesNarrowFloats(kernel) ? int64_t(1) << llvm::Log2_64(lanes)
-                                      : lanes;
-}
-
 Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, const Fills &fills,
            Value size, std::optional<unsigned> runLoop, const Cpu &cpu)
     : b(b), kernel(kernel), fills(fills), cpu(cpu), size(size),
-      isAlone(!runLoop), copy(RowCopy::match(kernel)) {
+      isAlone(!runLoop), copy(RowCopy::match(kernel, cpu)) {
   if (std::optional<unsigned> loop = kernel.getRowLoop())
     rowLoop = *loop;
   if (kernel.canVectorize())
@@ -61,6 +52,16 @@ Rows::Rows(ScalarBuilder &b, const KernelInfo &kernel, const Fills &fills,
   if (size && (!kernel.canVectorize() || !moving.empty() || isTiled() ||
                getConstantIntValue(size) > kMaxHeldVectors * maxLanes))
     held.clear();
+}
+
+/// Returns the lanes of the next vector, where `rest` elements are known to be
+/// left. LLVM takes an odd vector apart at each branch unless a register holds
+/// it, and its x86 back end aborts on some odd numbers of narrow floats.
+int64_t Rows::chooseLanes(int64_t rest) const {
+  int64_t lanes = std::min(rest, maxLanes);
+  bool mayBeOdd = lanes * kernel.getWidestElementSize() <= cpu.vectorSize &&
+                  !computesNarrowFloats(kernel);
+  return mayBeOdd ? lanes : int64_t(1) << llvm::Log2_64(lanes);
 }
 
 bool Rows::isTiled() const {
@@ -93,7 +94,7 @@ Values Rows::chooseMethod(function_ref<Values(Method)> build) {
       streams, [&] { return build(Method::Stream); },
       [&] {
         return b.ifElse(
-            copy ? copy->pays(b, cpu, size) : b.boolean(false),
+            copy ? copy->suitsBlocks(b, size) : b.boolean(false),
             [&] { return build(Method::Copy); },
             [&] { return build(Method::Store); });
       });
@@ -108,7 +109,7 @@ void Rows::forEachHeldVector(BodyEmitter &body,
     return visit(1);
   int64_t known = getConstantIntValue(size).value_or(0);
   for (int64_t column = 0; column < known;) {
-    int64_t lanes = chooseLanes(kernel, known - column, maxLanes);
+    int64_t lanes = chooseLanes(known - column);
     body.setCoordinate(rowLoop, b.index(column));
     visit(lanes);
     column += lanes;
@@ -200,7 +201,7 @@ Values Rows::finish(BodyEmitter &body, ArrayRef<Value> coordinates,
   Value begin = coordinates[rowLoop];
   Value end = getEnd(begin);
   if (copy && method == Method::Copy) {
-    copy->build(b, body, begin, end);
+    copy->moveBlock(b, body, begin, end);
     return minima;
   }
   bool isStreaming = method == Method::Stream;
@@ -249,6 +250,19 @@ Values Rows::buildOverlapping(BodyEmitter &body, Value begin, Value end,
   });
 }
 
+/// Copies what follows the whole vectors of a row, in at most two powers of
+/// two. The last may overlap what is before it.
+void Rows::buildKnownRest(BodyEmitter &body, int64_t width) {
+  int64_t rest = width % maxLanes;
+  if (rest == width) {
+    int64_t lanes = int64_t(1) << llvm::Log2_64(rest);
+    doElements(body, b.index(0), lanes);
+    rest -= lanes;
+  }
+  if (auto lanes = static_cast<int64_t>(llvm::PowerOf2Ceil(rest)))
+    doElements(body, b.index(width - lanes), lanes);
+}
+
 Values Rows::buildDisjoint(BodyEmitter &body, Value begin, Value end,
                            Values minima, bool isStreaming) {
   auto doVectors = [&](int64_t lanes, bool streams) {
@@ -260,8 +274,12 @@ Values Rows::buildDisjoint(BodyEmitter &body, Value begin, Value end,
   if (isStreaming && !isAlone)
     return minima;
   if (std::optional<int64_t> known = getConstantIntValue(size)) {
+    if (copy && !isTiled()) {
+      buildKnownRest(body, *known);
+      return minima;
+    }
     for (int64_t rest = *known % maxLanes; rest > 0;) {
-      int64_t lanes = chooseLanes(kernel, rest, maxLanes);
+      int64_t lanes = chooseLanes(rest);
       doVectors(lanes, /*streams=*/false);
       rest -= lanes;
     }

@@ -28,6 +28,8 @@ public:
        Value size, std::optional<unsigned> runLoop, const Cpu &cpu);
 
   bool isTiled() const;
+  Value getSize() const { return size; }
+  const std::optional<RowCopy> &getCopy() const { return copy; }
   /// Has `build` make a loop for each method that may be the best, and chooses
   /// between them at run time.
   Values chooseMethod(function_ref<Values(Method)> build);
@@ -44,6 +46,7 @@ public:
 
 private:
   Value canStream(int64_t cacheSize);
+  int64_t chooseLanes(int64_t rest) const;
   Value getEnd(Value begin);
   void fillRow(BodyEmitter &body, ArrayRef<Value> first, unsigned output);
   void doElements(BodyEmitter &body, Value column, int64_t lanes,
@@ -53,6 +56,7 @@ private:
                       ValueRange minima, bool isStreaming = false);
   Values buildOverlapping(BodyEmitter &body, Value begin, Value end,
                           int64_t lanes, ValueRange minima);
+  void buildKnownRest(BodyEmitter &body, int64_t width);
   Values buildDisjoint(BodyEmitter &body, Value begin, Value end, Values minima,
                        bool isStreaming);
 

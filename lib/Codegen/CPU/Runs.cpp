@@ -49,25 +49,58 @@ Values RunBuilder::moveTo(const Run &run, Value offset) {
 
 Values RunBuilder::build(const Run &run, ValueRange minima) {
   Value prefetches = prefetcher.getCondition();
-  Value start = b.index(0);
-  if (kernel.getRowLoop()) {
-    Values soFar = queue ? fillQueue(run, minima) : Values(minima);
-    if (narrowRows)
-      start = narrowRows->build(run.first, b.select(prefetches, 0, run.length));
-    return rows.chooseMethod([&](Rows::Method method) {
-      return buildLoop(run, soFar, {start, prefetches, method});
-    });
+  // The short paths are for tables in the cache.
+  Value cachedLength = b.select(prefetches, 0, run.length);
+  if (!kernel.getRowLoop()) {
+    Value start = b.index(0);
+    if (loop && isVectorGather(kernel, cpu, *loop))
+      start = buildVectorGather(b, kernel, cpu, body, *loop, run.first,
+                                cachedLength);
+    return buildLoops(run, minima, {start, prefetches});
   }
 
-  if (cpu.hasGathers && loop && isVectorGather(kernel, *loop))
-    start = buildVectorGather(b, kernel, cpu, body, *loop, run.first,
-                              b.select(prefetches, 0, run.length));
-  if (!work.hasLoop && work.size <= kTinyBodySize)
-    return b.ifElse(
-        prefetches,
-        [&] { return buildLoop(run, minima, {start, b.boolean(true)}); },
-        [&] { return buildLoop(run, minima, {start, b.boolean(false)}); });
-  return buildLoop(run, minima, {start, prefetches});
+  Values soFar = queue ? fillQueue(run, minima) : Values(minima);
+  Value start =
+      narrowRows ? narrowRows->build(run.first, cachedLength) : b.index(0);
+  return rows.chooseMethod([&](Rows::Method method) {
+    if (method != Rows::Method::Store)
+      return buildLoop(run, soFar, {start, prefetches, method});
+    if (getConstantIntValue(rows.getSize()))
+      return buildLoops(run, soFar, {start, prefetches});
+    return buildLoop(run, soFar,
+                     {copyPlainRows(run, cachedLength), prefetches});
+  });
+}
+
+/// Does the first of `length` rows for as long as they are mere copies, and
+/// returns how many that is. With nothing else in it, the loop keeps its values
+/// in registers, and the processor has more rows under way.
+Value RunBuilder::copyPlainRows(const Run &run, Value length) {
+  const std::optional<RowCopy> &copy = rows.getCopy();
+  if (!copy || !loop || loop == kernel.getRowLoop() || work.hasLoop)
+    return b.index(0);
+  Value size = rows.getSize();
+  Value suits =
+      b.all({copy->suitsRegisters(b, size), b.le(size, Rows::kTileSize)});
+  Value limit = b.select(suits, length, 0);
+  return b.countWhile(limit, 1, [&](Value offset) {
+    moveTo(run, offset);
+    body.emitRow();
+    return copy->tryRegisters(b, body, size);
+  });
+}
+
+/// Gives a tiny body a loop that prefetches and one that does not.
+Values RunBuilder::buildLoops(const Run &run, ValueRange minima,
+                              Variant variant) {
+  if (work.hasLoop || work.size > kTinyBodySize)
+    return buildLoop(run, minima, variant);
+  return b.ifElse(
+      variant.prefetches,
+      [&] { return buildLoop(run, minima, {variant.start, b.boolean(true)}); },
+      [&] {
+        return buildLoop(run, minima, {variant.start, b.boolean(false)});
+      });
 }
 
 Values RunBuilder::fillQueue(const Run &run, ValueRange minima) {

@@ -56,6 +56,8 @@ private:
   Values advance(ArrayRef<Value> coordinates, Value offset);
   Values moveTo(const Run &run, Value offset);
   Values fillQueue(const Run &run, ValueRange minima);
+  Value copyPlainRows(const Run &run, Value length);
+  Values buildLoops(const Run &run, ValueRange minima, Variant variant);
   Values buildLoop(const Run &run, ValueRange minima, Variant variant);
   Values buildPerRow(ValueRange state, ArrayRef<Value> at, Finish finish);
   Values updateRowChecks(ValueRange minima);

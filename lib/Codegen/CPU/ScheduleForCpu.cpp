@@ -183,9 +183,7 @@ struct ScheduleForCpuPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SymbolTable symbols(module);
-    // Before AVX-512, many processors gather no faster than scalar loads do.
-    Cpu cpu{coreCacheSize, sharedCacheSize, /*hasGathers=*/vectorSize >= 64,
-            prefetchResults};
+    Cpu cpu{coreCacheSize, sharedCacheSize, vectorSize, prefetchResults};
     // These go first, while the effects of what they hold are still known.
     for (scf::ForallOp loop : collect<scf::ForallOp>(module))
       if (!loop->getParentOfType<scf::ForallOp>())

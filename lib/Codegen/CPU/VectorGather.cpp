@@ -9,7 +9,8 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-bool tweeze::isVectorGather(const KernelInfo &kernel, unsigned loop) {
+bool tweeze::isVectorGather(const KernelInfo &kernel, const Cpu &cpu,
+                            unsigned loop) {
   linalg::GenericOp op = kernel.getOp();
   Work work = estimateWork(*op.getBody());
   auto takesVectors = [&](unsigned output) {
@@ -18,7 +19,13 @@ bool tweeze::isVectorGather(const KernelInfo &kernel, unsigned loop) {
     return holdsVectors(operand->get()) && map.getNumResults() != 0 &&
            map.getDimPosition(map.getNumResults() - 1) == loop;
   };
-  if (!work.hasIndirectRead || work.size > Widener::kMaxBodySize ||
+  // Without gathers, only the work of several coordinates is worth the lanes.
+  int numReads = 0;
+  op.walk([&](memref::LoadOp load) {
+    numReads += !Widener::isScattered(load, kernel, loop);
+  });
+  bool gains = cpu.hasGathers() || (cpu.hasWideVectors() && numReads > 1);
+  if (!gains || !work.hasIndirectRead || work.size > Widener::kMaxBodySize ||
       kernel.getRowLoop() || !kernel.onlyFillsNewBuffers() ||
       !kernel.getPassConditions() ||
       !llvm::all_of(kernel.getDataOutputs(), takesVectors))
@@ -39,32 +46,36 @@ Value tweeze::buildVectorGather(ScalarBuilder &b, const KernelInfo &kernel,
                                 Value length) {
   Value limit =
       b.select(Widener::fitsNarrowLanes(b, kernel, body, loop), length, 0);
+  SetVector<Operation *> forChecks =
+      getSlice(kernel.getPassConditions().value_or(Values()), kernel.getOp());
   auto doVector = [&](Value done) {
     Values at(first);
     at[loop] = b.add(at[loop], done);
     for (auto [dim, coordinate] : llvm::enumerate(at))
       body.setCoordinate(dim, coordinate);
 
-    Widener widener(b, kernel, body, loop, at);
+    Widener widener(b, kernel, body, loop, at, cpu.hasGathers());
     Value everyLane = widener.spread(b.boolean(true));
-    for (Operation *op : kernel.getOps(Level::PerRow))
-      widener.emit(*op, everyLane);
-    Operation *yield = kernel.getOp().getBody()->getTerminator();
-    if (cpu.prefetchesResults)
-      prefetchOutputs(b, kernel, body);
-    for (unsigned output : kernel.getDataOutputs())
-      body.store(output, widener.get(yield->getOperand(output)));
-    return Values{vector::ReductionOp::create(b, vector::CombiningKind::AND,
-                                              widener.getPasses())};
+    SmallVector<Operation *> ops = kernel.getOps(Level::PerRow);
+    auto emit = [&](bool isForChecks) {
+      for (Operation *op : ops)
+        if (forChecks.contains(op) == isForChecks)
+          widener.emit(*op, everyLane);
+    };
+    // Once the checks have passed, the reads that they guard need no mask.
+    emit(/*isForChecks=*/true);
+    Value passed = vector::ReductionOp::create(b, vector::CombiningKind::AND,
+                                               widener.getPasses());
+    b.ifThen(passed, [&] {
+      widener.assumePasses();
+      emit(/*isForChecks=*/false);
+      Operation *yield = kernel.getOp().getBody()->getTerminator();
+      if (cpu.prefetchesResults)
+        prefetchOutputs(b, kernel, body);
+      for (unsigned output : kernel.getDataOutputs())
+        body.store(output, widener.get(yield->getOperand(output)));
+    });
+    return passed;
   };
-  auto goesOn = [&](ValueRange done) {
-    Values passed = b.ifElse(
-        b.le(b.add(done[0], Widener::kLanes), limit),
-        [&] { return doVector(done[0]); },
-        [&] { return Values{b.boolean(false)}; });
-    return Values{passed[0], done[0]};
-  };
-  return b.whileLoop(b.index(0), goesOn, [&](ValueRange done) {
-    return Values{b.add(done[0], Widener::kLanes)};
-  })[0];
+  return b.countWhile(limit, Widener::kLanes, doVector);
 }

@@ -14,8 +14,8 @@
 
 namespace mlir::tweeze {
 
-/// Returns whether the kernel is such a gather along `loop`.
-bool isVectorGather(const KernelInfo &kernel, unsigned loop);
+/// Returns whether the kernel is such a gather along `loop`, and gains.
+bool isVectorGather(const KernelInfo &kernel, const Cpu &cpu, unsigned loop);
 
 /// Does as many of the `length` iterations from `first` on as fill whole
 /// vectors and have no offender, and returns how many that is.

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -16,6 +17,7 @@ using namespace mlir::tweeze;
 static constexpr int64_t kWordSize = 4;
 /// Beyond this, shuffling takes longer than it saves.
 static constexpr int64_t kMaxStride = 8;
+static constexpr int64_t kQuad = 4;
 
 static VectorType widen(Type type) {
   return VectorType::get(Widener::kLanes, type);
@@ -67,6 +69,44 @@ matchInterleaved(memref::LoadOp load, const KernelInfo &kernel, unsigned loop) {
     access.offset = access.offset * extent + at;
   }
   return access;
+}
+
+/// Transposes squares of 4 by 4 elements. Before AVX-512, a shuffle is cheap
+/// only if it stays within such a quad. The other columns share most of the
+/// work.
+static Value readByQuads(ScalarBuilder &b, Value flat, Value start,
+                         Interleaved access) {
+  auto type = VectorType::get(kQuad, getElementTypeOrSelf(flat));
+  int64_t skipped =
+      std::min(access.offset / kQuad * kQuad, access.stride - kQuad);
+  int64_t column = access.offset - skipped;
+  // Has the given row of each square.
+  auto readRows = [&](int64_t row) {
+    Value rows = vector::BroadcastOp::create(b, widen(type.getElementType()),
+                                             b.zero(type.getElementType()));
+    for (int64_t lane = 0; lane < Widener::kLanes; lane += kQuad) {
+      Value at = b.add(start, (lane + row) * access.stride + skipped);
+      rows = vector::InsertStridedSliceOp::create(
+          b, vector::LoadOp::create(b, type, flat, at), rows, lane,
+          /*strides=*/1);
+    }
+    return rows;
+  };
+  // The pattern counts through a quad of `x` and then that of `y`.
+  auto mix = [&](Value x, Value y,
+                 std::array<int64_t, kQuad> pattern) -> Value {
+    SmallVector<int64_t> lanes;
+    for (int64_t quad = 0; quad < Widener::kLanes; quad += kQuad)
+      for (int64_t i : pattern)
+        lanes.push_back(quad + i % kQuad + i / kQuad * Widener::kLanes);
+    return vector::ShuffleOp::create(b, x, y, lanes);
+  };
+  Values rows = llvm::map_to_vector(llvm::seq(kQuad), readRows);
+  int64_t half = column / 2 * 2;
+  Value upper = mix(rows[0], rows[1], {half, half + 4, half + 1, half + 5});
+  Value lower = mix(rows[2], rows[3], {half, half + 4, half + 1, half + 5});
+  int64_t pair = column % 2 * 2;
+  return mix(upper, lower, {pair, pair + 1, pair + 4, pair + 5});
 }
 
 /// Returns the narrow integer that `op` compares with a fixed bound, if any.
@@ -181,6 +221,11 @@ Value Widener::getPasses() {
   return passes;
 }
 
+void Widener::assumePasses() {
+  for (Value condition : kernel.getPassConditions().value_or(Values()))
+    vectors[condition] = spread(b.boolean(true));
+}
+
 /// Fetches the word that each element starts, or the table's last word, and
 /// shifts the element down.
 Value Widener::gatherFromWords(memref::LoadOp load, Value offsets, Value mask) {
@@ -212,11 +257,26 @@ Value Widener::gatherFromWords(memref::LoadOp load, Value offsets, Value mask) {
   return b.createOrFold<arith::BitcastOp>(widen(load.getType()), elements);
 }
 
+/// A lane that is masked off reads the first element, which needs no branch.
+Value Widener::gatherByLanes(memref::LoadOp load, Value offsets, Value mask) {
+  Value table = flatten(b, load.getMemRef());
+  offsets = b.select(mask, offsets, spread(b.zero(b.getI32Type())));
+  Values elements;
+  for (int64_t lane : llvm::seq(kLanes)) {
+    Value offset = vector::ExtractOp::create(b, offsets, lane);
+    elements.push_back(memref::LoadOp::create(
+        b, table, b.convertUnsigned(offset, b.getIndexType())));
+  }
+  return vector::FromElementsOp::create(b, widen(load.getType()), elements);
+}
+
 Value Widener::read(memref::LoadOp load, Value mask) {
   Value table = load.getMemRef();
   std::optional<Interleaved> access = matchInterleaved(load, kernel, loop);
   if (!access) {
     Value offsets = getOffsets(load);
+    if (!hasGathers)
+      return gatherByLanes(load, offsets, mask);
     if (getElementSize(table) < kWordSize)
       return gatherFromWords(load, offsets, mask);
     Value flat = flatten(b, table);
@@ -235,6 +295,10 @@ Value Widener::read(memref::LoadOp load, Value mask) {
   int64_t size = kLanes * access->stride;
   if (access->offset == 0)
     prefetchStream(b, flat, start, size);
+
+  if (!hasGathers && access->stride >= kQuad &&
+      getElementSize(table) == kWordSize)
+    return readByQuads(b, flat, start, *access);
 
   Value all = vector::LoadOp::create(b, VectorType::get(size, load.getType()),
                                      flat, start);

@@ -27,12 +27,14 @@ public:
   static Value fitsNarrowLanes(ScalarBuilder &b, const KernelInfo &kernel,
                                const BodyEmitter &body, unsigned loop);
 
-  /// The first lane is at `first`. `body` has emitted the invariants.
+  /// The first lane is at `first`. `body` has emitted the invariants. Unless
+  /// the target `hasGathers`, scattered lanes are loaded one by one.
   Widener(ScalarBuilder &b, const KernelInfo &kernel, const BodyEmitter &body,
-          unsigned loop, ArrayRef<Value> first)
-      : b(b), kernel(kernel), body(body), loop(loop), first(first) {}
+          unsigned loop, ArrayRef<Value> first, bool hasGathers = false)
+      : b(b), kernel(kernel), body(body), loop(loop), first(first),
+        hasGathers(hasGathers) {}
 
-  /// Reads no table in the lanes where `mask` is off.
+  /// A lane where `mask` is off stays inside the tables, and has any value.
   void emit(Operation &op, Value mask);
   /// Returns the masks of the two arms of a branch on `condition`.
   std::array<Value, 2> splitMask(Value mask, Value condition);
@@ -43,12 +45,15 @@ public:
   Value getOffsets(memref::LoadOp load);
   /// Returns the lanes in which the kernel's checks pass.
   Value getPasses();
+  /// Tells what is emitted from now on that they pass in every lane.
+  void assumePasses();
 
 private:
   Value narrow(Value original);
   Values getFirstLanes(ValueRange originals);
   Value read(memref::LoadOp load, Value mask);
   Value gatherFromWords(memref::LoadOp load, Value offsets, Value mask);
+  Value gatherByLanes(memref::LoadOp load, Value offsets, Value mask);
   Values emitBlock(Block &block, Value mask);
 
   ScalarBuilder &b;
@@ -56,6 +61,7 @@ private:
   const BodyEmitter &body;
   unsigned loop;
   ArrayRef<Value> first;
+  bool hasGathers;
   DenseMap<Value, Value> vectors;
 };
 

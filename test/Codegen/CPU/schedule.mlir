@@ -26,8 +26,8 @@ func.func @rows(%table: tensor<1000000x64xf32>, %ids: tensor<200000x1xi64>) -> t
 // CHECK-LABEL: func.func private @small.body.task
 // CHECK-NOT: {{prefetch.*100x3xf32|nontemporal}}
 // CHECK: memref.prefetch {{.*}} : memref<1000x3xf32>
-// CHECK: vector.load {{.*}} vector<3xf32>
-// CHECK-NOT: {{prefetch.*f32|nontemporal}}
+// CHECK: vector.load {{.*}} vector<2xf32>
+// CHECK-NOT: {{prefetch.*100x3xf32|nontemporal}}
 // CHECK-LABEL: func.func private @small.body(
 func.func @small(%table: tensor<100x3xf32>, %ids: tensor<1000x1xi32>) -> tensor<1000x3xf32> {
   %0 = tweeze.gather_nd %table[%ids] : (tensor<100x3xf32>, tensor<1000x1xi32>) -> tensor<1000x3xf32>
