@@ -103,6 +103,14 @@ Value BodyEmitter::getNewValue(unsigned output, int64_t lanes) {
                     : getVector(yielded, lanes);
 }
 
+Value BodyEmitter::getAllPass() const {
+  std::optional<Values> passes = kernel.getPassConditions();
+  if (!passes)
+    return b.boolean(false);
+  return b.all(
+      llvm::map_to_vector(*passes, [&](Value x) { return lookup(x); }));
+}
+
 Values BodyEmitter::updateChecks(ValueRange minima, Level level) {
   Values updated(minima);
   for (auto [output, minimum] : llvm::zip_equal(kernel.getChecks(), updated)) {

@@ -45,6 +45,9 @@ public:
   }
   /// Returns what the body yields for a data output.
   Value getNewValue(unsigned output, int64_t lanes);
+  /// Returns whether the row that has been emitted meets the kernel's pass
+  /// conditions, or false if it has checks of another form.
+  Value getAllPass() const;
   /// Returns `minima`, one for each check, with the checks taken in whose
   /// values have been emitted by `level` and not before.
   Values updateChecks(ValueRange minima, Level level);

@@ -33,12 +33,16 @@ def outcome(function, *arguments, **keywords):
         (np.int32, np.int16, 2, 1, "wrap"),
         (np.uint8, np.int32, 1, 0, "zero"),
         (np.float16, np.int64, 3, 0, "error"),
+        (np.float32, np.int32, 4, 1, "error"),
+        (np.uint8, np.int32, 5, 0, "zero"),
+        (np.int16, np.int32, 7, 0, "error"),
+        (np.int64, np.int32, 8, 0, "wrap"),
     ],
 )
 def test_elements_gathered_by_the_vector(dtype, index_type, depth, batch_dims, mode):
     rng = np.random.default_rng(depth)
     batch = (3,) * batch_dims
-    extents = (5, 4, 7, 2, 3)[:depth]
+    extents = (5, 4, 7, 2, 3, 2, 3, 2)[:depth]
     params = rng.integers(1, 1000, batch + extents).astype(dtype)
     limits = np.iinfo(index_type)
     # An i64 index must not pass for its low half.
@@ -276,3 +280,35 @@ def test_long_rows_are_copied_from_computed_places():
 
     expected = np.stack([table[2], 0 * table[0], table[0]] * 30)[:, 7:-2]
     np.testing.assert_array_equal(embed(table, ["c", "?", "a"] * 30), expected)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.int64])
+@pytest.mark.parametrize("width", [3, 5, 6, 7, 13, 19, 29, 77])
+def test_rows_of_a_known_odd_width(width, dtype):
+    table = np.random.default_rng(width).integers(1, 99, (5, width)).astype(dtype)
+    source = f"""
+        !rows = tensor<?x{width}xi{8 * table.itemsize}>
+        func.func @pick(%table: !rows, %at: tensor<?x1xi64>) -> !rows {{
+          %0 = tweeze.gather_nd %table[%at] out_of_bounds(zero)
+              : (!rows, tensor<?x1xi64>) -> !rows
+          return %0 : !rows
+        }}"""
+    module = tw.compile(source)
+    ids = np.array([4, 0, 5, 2, -1, 4])
+    expected = np.where((ids % 6 < 5)[:, None], table[ids % 5], 0)
+    np.testing.assert_array_equal(module.pick(table, ids[:, None]), expected)
+
+
+@pytest.mark.parametrize("mode", ["error", "zero", "clamp"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_plain_rows_stop_at_a_bad_index(mode, dtype):
+    rng = np.random.default_rng(0)
+    for width in 17, 31, 33, 63, 65, 67, 201:
+        table = rng.integers(1, 200, (2, 6, width)).astype(dtype)
+        # Over so many rows, a target starts at every place in a register.
+        for bad in (), (0,), (69,), (70, 100), (139,):
+            at = rng.integers(0, 6, (2, 70, 1))
+            at.flat[list(bad)] = 6
+            assert outcome(tw.gather_nd, table, at, 1, out_of_bounds=mode) == outcome(
+                reference.gather_nd, table, at, 1, mode
+            )

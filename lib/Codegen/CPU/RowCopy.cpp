@@ -97,12 +97,9 @@ void RowCopy::moveBlock(ScalarBuilder &b, BodyEmitter body, Value begin,
 
 Value RowCopy::tryRegisters(ScalarBuilder &b, const BodyEmitter &body,
                             Value size) const {
-  Values conditions =
-      kernel.getPassConditions().value_or(Values{b.boolean(false)});
+  Value isPlain = body.getAllPass();
   if (condition)
-    conditions.push_back(condition);
-  Value isPlain = b.all(
-      llvm::map_to_vector(conditions, [&](Value x) { return body.lookup(x); }));
+    isPlain = b.bitAnd(isPlain, body.lookup(condition));
   b.ifThen(isPlain, [&] {
     int64_t lanes = getLanes();
     auto [source, target] = getRows(b, body, b.index(0), size);

@@ -2,6 +2,7 @@
 
 #include "Codegen/CPU/Runs.h"
 
+#include "Codegen/CPU/Tasks.h"
 #include "Codegen/CPU/VectorGather.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -52,6 +53,8 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
   // The short paths are for tables in the cache.
   Value cachedLength = b.select(prefetches, 0, run.length);
   if (!kernel.getRowLoop()) {
+    if (checksByFlag())
+      return buildFlatLoop(run, minima);
     Value start = b.index(0);
     if (loop && isVectorGather(kernel, cpu, *loop))
       start = buildVectorGather(b, kernel, cpu, body, *loop, run.first,
@@ -101,6 +104,38 @@ Values RunBuilder::buildLoops(const Run &run, ValueRange minima,
       [&] {
         return buildLoop(run, minima, {variant.start, b.boolean(false)});
       });
+}
+
+/// Returns whether LLVM may vectorise the loop along a run.
+bool RunBuilder::isFlat() const {
+  return !kernel.getRowLoop() && !work.hasLoop && !work.hasIndirectRead;
+}
+
+bool RunBuilder::checksByFlag() const {
+  std::optional<Values> passes = kernel.getPassConditions();
+  return isFlat() && loop && passes && !passes->empty() &&
+         (kernel.onlyFillsNewBuffers() || kernel.getDataOutputs().empty());
+}
+
+/// A minimum of positions would take lanes of 64 bits, and several steps. So
+/// this only notes whether all rows pass, and otherwise goes over them again.
+Values RunBuilder::buildFlatLoop(const Run &run, ValueRange minima) {
+  auto doRow = [&](Value offset, ValueRange soFar) {
+    Values at = moveTo(run, offset);
+    body.emitRow();
+    rows.finish(body, at, {}, {}, Rows::Method::Store);
+    return Values{b.bitAnd(soFar[0], body.getAllPass())};
+  };
+  Value allPass = b.forRange(0, run.length, 1, b.boolean(true), doRow)[0];
+  auto checkRow = [&](Value offset, ValueRange soFar) {
+    moveTo(run, offset);
+    body.emitRow();
+    return body.updateChecks(soFar, Level::PerRow);
+  };
+  Values found =
+      b.forRange(0, b.select(allPass, 0, run.length), 1, minima, checkRow);
+  keepScalar(found.front().getDefiningOp<scf::ForOp>());
+  return found;
 }
 
 Values RunBuilder::fillQueue(const Run &run, ValueRange minima) {
@@ -168,12 +203,9 @@ Values RunBuilder::buildPerRow(ValueRange state, ArrayRef<Value> at,
 /// costs least behind a branch that is never taken, which the body has anyway.
 Values RunBuilder::updateRowChecks(ValueRange minima) {
   auto update = [&] { return body.updateChecks(minima, Level::PerRow); };
-  bool isFlat = !kernel.getRowLoop() && !work.hasLoop && !work.hasIndirectRead;
   std::optional<Values> passes = kernel.getPassConditions();
-  if (isFlat || !passes || passes->empty())
+  if (isFlat() || !passes || passes->empty())
     return update();
-  for (Value &condition : *passes)
-    condition = body.lookup(condition);
-  Value allPass = LLVM::ExpectOp::create(b, b.all(*passes), b.boolean(true));
+  Value allPass = LLVM::ExpectOp::create(b, body.getAllPass(), b.boolean(true));
   return b.ifElse(allPass, [&] { return Values(minima); }, update);
 }

@@ -55,6 +55,9 @@ private:
 
   Values advance(ArrayRef<Value> coordinates, Value offset);
   Values moveTo(const Run &run, Value offset);
+  bool isFlat() const;
+  bool checksByFlag() const;
+  Values buildFlatLoop(const Run &run, ValueRange minima);
   Values fillQueue(const Run &run, ValueRange minima);
   Value copyPlainRows(const Run &run, Value length);
   Values buildLoops(const Run &run, ValueRange minima, Variant variant);

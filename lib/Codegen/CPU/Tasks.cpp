@@ -4,6 +4,7 @@
 
 #include "Codegen/KernelInfo.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -78,4 +79,14 @@ Values tweeze::getBufferExtents(ScalarBuilder &b, Value buffer) {
 
 Value tweeze::getBufferSize(ScalarBuilder &b, Value buffer) {
   return b.mul(b.product(getBufferExtents(b, buffer)), getElementSize(buffer));
+}
+
+void tweeze::keepScalar(scf::ForOp loop) {
+  MLIRContext *context = loop.getContext();
+  auto scalar = LLVM::LoopVectorizeAttr::get(
+      context, /*disable=*/BoolAttr::get(context, true), {}, {}, {}, {}, {},
+      {});
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, scalar, {}, {}, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}));
 }

@@ -4,6 +4,7 @@
 #define TWEEZE_LIB_CODEGEN_CPU_TASKS_H
 
 #include "Support/ScalarBuilder.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace mlir::tweeze {
@@ -21,6 +22,9 @@ Value allocateOnStack(ScalarBuilder &b, MemRefType type);
 /// Returns the extents of `buffer`, and its size in bytes.
 Values getBufferExtents(ScalarBuilder &b, Value buffer);
 Value getBufferSize(ScalarBuilder &b, Value buffer);
+
+/// Spares LLVM the time of vectorising a loop that rarely runs.
+void keepScalar(scf::ForOp loop);
 
 } // namespace mlir::tweeze
 

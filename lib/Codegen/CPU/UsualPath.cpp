@@ -58,14 +58,7 @@ std::optional<UsualPath> UsualPath::create(ScalarBuilder &b,
       !kernel.getPassConditions())
     return std::nullopt;
 
-  // Vectorising the rare loops would only take compile time.
-  auto scalar = LLVM::LoopVectorizeAttr::get(
-      b.getContext(), /*disable=*/b.getBoolAttr(true), {}, {}, {}, {}, {}, {});
-  auto annotation =
-      LLVM::LoopAnnotationAttr::get(b.getContext(), {}, scalar, {}, {}, {}, {},
-                                    {}, {}, {}, {}, {}, {}, {}, {}, {});
-  op.walk(
-      [&](scf::ForOp loop) { loop->setAttr("loop_annotation", annotation); });
+  op.walk(keepScalar);
 
   Value address = memref::ExtractAlignedPointerAsIndexOp::create(
       b, allocateOnStack(b, MemRefType::get({}, b.getI64Type())));

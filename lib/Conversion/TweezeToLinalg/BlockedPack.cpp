@@ -58,8 +58,9 @@ struct Copy {
 
 class BlockedPacker {
 public:
-  BlockedPacker(OpLowering &b, Strings strings)
-      : b(b), strings(strings), count(b.getExtents(strings.begins).front()),
+  BlockedPacker(OpLowering &b, Strings strings, Type spanType)
+      : b(b), strings(strings), spanType(spanType),
+        count(b.getExtents(strings.begins).front()),
         blockSize(b.clamp(b.divUnsigned(count, kWantedBlocks), kMinBlockSize,
                           kMaxBlockSize)),
         numBlocks(b.ceilDiv(count, blockSize)) {}
@@ -76,6 +77,7 @@ private:
   Value copyShort(const Copy &copy, Value isWide);
   Value copyAny(const Copy &copy, Value isWide);
 
+  Span readSpan(Value i) { return strings.read(b, i).convert(b, spanType); }
   Value getReach(Value isWide) {
     return b.select(isWide, b.index(2 * kShortCopySize), kShortCopySize);
   }
@@ -88,25 +90,27 @@ private:
 
   OpLowering &b;
   Strings strings;
+  Type spanType;
   Value count;
   Value blockSize;
   Value numBlocks;
 };
 } // namespace
 
+/// A last block that is not full moves back and leaves out what it overlaps, so
+/// that no read needs a mask.
 Value BlockedPacker::sumBlocks() {
-  Value zero = b.i64(0);
-  Value zeros = b.fill(TensorBuilder::getDomain(ArrayRef(numBlocks)), zero);
+  Value zeros = b.fill(TensorBuilder::getDomain(ArrayRef(numBlocks)), b.i64(0));
+  Value numRead = b.min(blockSize, count);
   auto addSize = [&](ArrayRef<Value> at, Value sum) {
-    Value i = b.add(b.mul(at[0], blockSize), at[1]);
-    auto getSize = [&] {
-      Span span = strings.read(b, i);
-      return Values{b.sub(span.end, span.begin)};
-    };
-    return b.add(sum, b.ifElse(b.lt(i, count), getSize,
-                               [&] { return Values{zero}; })[0]);
+    Value first = b.mul(at[0], blockSize);
+    Value overlap = b.max(b.sub(b.add(first, numRead), count), 0);
+    Span span = readSpan(b.add(b.sub(first, overlap), at[1]));
+    Value isOwn = b.le(b.convert(overlap, spanType), at[1]);
+    Value size = b.select(isOwn, b.sub(span.end, span.begin), 0);
+    return b.add(sum, b.convertUnsigned(size, sum.getType()));
   };
-  return b.reduce(TensorBuilder::getDomain({numBlocks, blockSize}), zeros,
+  return b.reduce(TensorBuilder::getDomain({numBlocks, numRead}), zeros,
                   addSize);
 }
 
@@ -165,18 +169,18 @@ Value BlockedPacker::copyAny(const Copy &copy, Value isWide) {
 Listing BlockedPacker::listSpans(Value first, Value offsets) {
   Type offsetType = getElementTypeOrSelf(offsets);
   Value scratch =
-      b.empty(TensorBuilder::getDomain(b.index(kMaxBlockSize)), b.getI64Type());
+      b.empty(TensorBuilder::getDomain(b.index(kMaxBlockSize)), spanType);
   auto listSpan = [&](Value i, ValueRange state) {
-    Span span = strings.read(b, b.add(first, i));
+    Span span = readSpan(b.add(first, i));
     Value size = b.sub(span.end, span.begin);
     return Values{b.write(span.begin, state[0], i),
                   b.write(b.convert(size, offsetType), state[1], i),
                   b.max(state[2], span.begin), b.max(state[3], size)};
   };
-  Value zero = b.i64(0);
+  Value zero = b.zero(spanType);
   Values listed = b.forRange(0, b.getExtents(offsets).front(), 1,
                              {scratch, offsets, zero, zero}, listSpan);
-  return {listed[0], listed[1], listed[2], listed[3]};
+  return {listed[0], listed[1], b.i64(listed[2]), b.i64(listed[3])};
 }
 
 /// Returns how many of the first strings may take `copyShort` without a test.
@@ -265,7 +269,8 @@ Packed BlockedPacker::pack(Type offsetType,
   return {forall.getResult(0), forall.getResult(1)};
 }
 
-Packed tweeze::packInBlocks(OpLowering &b, Strings strings, Type offsetType,
+Packed tweeze::packInBlocks(OpLowering &b, Strings strings, Type spanType,
+                            Type offsetType,
                             function_ref<void(Value)> checkSize) {
-  return BlockedPacker(b, strings).pack(offsetType, checkSize);
+  return BlockedPacker(b, strings, spanType).pack(offsetType, checkSize);
 }

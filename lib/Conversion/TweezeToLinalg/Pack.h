@@ -19,8 +19,8 @@ constexpr int64_t kMaxPackedSize = int64_t(1) << 61;
 
 /// Packs `strings`, of rank 1, in a few large blocks, which suits a CPU. Calls
 /// `checkSize` with the number of bytes before it allocates them.
-Packed packInBlocks(OpLowering &b, Strings strings, Type offsetType,
-                    function_ref<void(Value)> checkSize);
+Packed packInBlocks(OpLowering &b, Strings strings, Type spanType,
+                    Type offsetType, function_ref<void(Value)> checkSize);
 
 /// The same, with a thread for each offset and for every few bytes, which suits
 /// a GPU. Uses the vector dialect.

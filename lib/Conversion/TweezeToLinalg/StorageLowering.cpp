@@ -49,14 +49,12 @@ static Replacements admitSpans(OpLowering &b, Value result, OutOfBounds mode,
                                function_ref<Span(ArrayRef<Value>)> readSpan) {
   TensorBuilder::Domain domain = b.requireResultShape(result, extents);
   Value size = b.i64(b.getExtents(bytes).front());
-  auto readWide = [&](ArrayRef<Value> at) {
-    Span span = readSpan(at);
-    return Span{b.i64(span.begin), b.i64(span.end)};
-  };
-  // As unsigned, a negative offset is larger than any size.
+  // As unsigned, a negative offset is larger than any size that its type holds.
   auto isValid = [&](Span span) {
+    unsigned width = span.end.getType().getIntOrFloatBitWidth();
+    Value limit = b.min(size, llvm::maxIntN(width));
     return b.all(
-        {b.leUnsigned(span.begin, span.end), b.leUnsigned(span.end, size)});
+        {b.leUnsigned(span.begin, span.end), b.leUnsigned(span.end, limit)});
   };
 
   if (mode == OutOfBounds::Error)
@@ -65,13 +63,13 @@ static Replacements admitSpans(OpLowering &b, Value result, OutOfBounds mode,
         nameString(domain) +
             " has the span [{values}), which is not a range within {bound} "
             "bytes",
-        [&](ArrayRef<Value> at) { return isValid(readWide(at)); },
+        [&](ArrayRef<Value> at) { return isValid(readSpan(at)); },
         [&](ArrayRef<Value> at) {
-          Span span = readWide(at);
+          Span span = readSpan(at).convert(b, b.getI64Type());
           return OpLowering::Offence{{span.begin, span.end}, {size}};
         });
   auto admit = [&](ArrayRef<Value> at) {
-    Span span = readWide(at);
+    Span span = readSpan(at);
     Value valid = isValid(span);
     return Span{b.select(valid, span.begin, 0), b.select(valid, span.end, 0)};
   };
@@ -149,8 +147,8 @@ static Replacements lowerToSpans(OpLowering &b, ToSpansOp op,
         [&](ArrayRef<Value>) { return OpLowering::Offence{{size}, {limit}}; });
   }
   Values spans = b.map(domain, {type, type}, [&](ArrayRef<Value> at) {
-    Span span = strings.read(b, at);
-    return Values{b.convert(span.begin, type), b.convert(span.end, type)};
+    Span span = strings.read(b, at).convert(b, type);
+    return Values{span.begin, span.end};
   });
   return {{spans[0]}, {spans[1]}, {strings.bytes}};
 }
@@ -174,8 +172,10 @@ static Replacements lowerPack(OpLowering &b, PackOp op,
               "{bound}",
               {{size}, {limit}});
   };
-  auto *pack = b.getOptions().packByTree ? packByTree : packInBlocks;
-  Packed packed = pack(b, strings, offsetType, checkSize);
+  Packed packed = b.getOptions().packByTree
+                      ? packByTree(b, strings, offsetType, checkSize)
+                      : packInBlocks(b, strings, getSpanType(op.getInput()),
+                                     offsetType, checkSize);
   return {{b.castShape(packed.offsets, domain.shape)}, {packed.bytes}};
 }
 

@@ -20,8 +20,8 @@ public:
   /// Returns the byte that `pos` stands for, or the nearer end (S3).
   Utf8Stepper::Stop seek(Span span, Value pos) {
     Value isNegative = b.lt(pos, 0);
-    // As unsigned, this is right for the lowest i64 too.
-    Value distance = b.select(isNegative, b.sub(0, pos), pos);
+    // As unsigned, this is right for the lowest number too.
+    Value distance = saturate(b.select(isNegative, b.sub(0, pos), pos), span);
     if (!isUtf8) {
       Value size = getLength(span);
       Value step = b.minUnsigned(distance, size);
@@ -41,17 +41,39 @@ public:
   /// Returns the first `len` units. As unsigned, a negative `len` is more than
   /// any string has (S4).
   Span takeFront(Span span, Value len) {
+    len = saturate(len, span);
     if (isUtf8)
       return {span.begin, utf8.advance(span, len).offset};
     return {span.begin, b.add(span.begin, b.minUnsigned(len, getLength(span)))};
   }
 
 private:
+  /// Returns an unsigned `count` in the type of `span`, which is no wider.
+  Value saturate(Value count, Span span) {
+    Type type = span.begin.getType();
+    if (type == count.getType())
+      return count;
+    return b.convert(b.minUnsigned(count, std::numeric_limits<uint32_t>::max()),
+                     type);
+  }
+
   OpLowering &b;
   Utf8Stepper utf8;
   bool isUtf8;
 };
 } // namespace
+
+/// Narrow spans pay where all is arithmetic, which runs by the vector. Code
+/// that reads the bytes would widen them again, and lose what is known of a
+/// length.
+static Type chooseSpanType(SubstrOp op) {
+  bool isArithmetic =
+      op.getUnit() == StringUnit::Byte &&
+      llvm::all_of(op->getUsers(),
+                   llvm::IsaPred<LengthOp, PackOp, SubstrOp, ToSpansOp>);
+  return isArithmetic ? getSpanType(op.getInput())
+                      : IntegerType::get(op.getContext(), 64);
+}
 
 /// Builds a check, if `pos` can fail, and a kernel that narrows each span as
 /// `out_of_bounds(clamp)` does.
@@ -67,8 +89,13 @@ static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
       op.getResult(), b.requireBroadcast("input", input.begins, "pos", pos));
 
   Cutter cutter(b, input.bytes, op.getUnit());
-  auto readPos = [&](ArrayRef<Value> at) {
-    return b.i64(b.readBroadcast(pos, domain, at));
+  Type spanType = chooseSpanType(op);
+  auto readSpan = [&](ArrayRef<Value> at) {
+    return input.readBroadcast(b, domain, at).convert(b, spanType);
+  };
+  auto readCount = [&](Value counts, ArrayRef<Value> at) {
+    Value count = b.readBroadcast(counts, domain, at);
+    return count.getType().isInteger(64) ? count : b.convert(count, spanType);
   };
   if (op.canFailOnPosition())
     b.requireEach(
@@ -77,18 +104,18 @@ static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
             (op.getUnit() == StringUnit::Utf8 ? "characters" : "bytes") +
             " of " + nameString(domain),
         [&](ArrayRef<Value> at) {
-          Span span = input.readBroadcast(b, domain, at);
-          return cutter.seek(span, readPos(at)).isComplete;
+          return cutter.seek(readSpan(at), readCount(pos, at)).isComplete;
         },
         [&](ArrayRef<Value> at) {
           Value length = cutter.getLength(input.readBroadcast(b, domain, at));
-          return OpLowering::Offence{{readPos(at)}, {b.sub(0, length), length}};
+          return OpLowering::Offence{{b.i64(readCount(pos, at))},
+                                     {b.sub(0, length), length}};
         });
 
   auto cut = [&](ArrayRef<Value> at) {
-    Span span = input.readBroadcast(b, domain, at);
-    span.begin = cutter.seek(span, readPos(at)).offset;
-    return cutter.takeFront(span, b.i64(b.readBroadcast(len, domain, at)));
+    Span span = readSpan(at);
+    span.begin = cutter.seek(span, readCount(pos, at)).offset;
+    return cutter.takeFront(span, readCount(len, at));
   };
   return {Strings::map(b, domain, input.bytes, cut).getParts()};
 }

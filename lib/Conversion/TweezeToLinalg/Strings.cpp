@@ -2,8 +2,26 @@
 
 #include "Conversion/TweezeToLinalg/Strings.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+
 using namespace mlir;
 using namespace mlir::tweeze;
+
+Type tweeze::getSpanType(Value stringTensor) {
+  while (Operation *op = stringTensor.getDefiningOp()) {
+    if (isa<FromOffsetsOp, FromSpansOp>(op))
+      return getElementTypeOrSelf(op->getOperand(0));
+    // These pick or narrow the spans of their first operand.
+    if (!isa<GatherNdOp, SubstrOp, tensor::CastOp, tensor::CollapseShapeOp,
+             tensor::ExpandShapeOp, tensor::ExtractSliceOp, tensor::ReshapeOp>(
+            op))
+      break;
+    stringTensor = op->getOperand(0);
+  }
+  return IntegerType::get(stringTensor.getContext(), 64);
+}
 
 SmallVector<Type> Strings::getPartTypes(RankedTensorType stringTensor) {
   Builder builder(stringTensor.getContext());

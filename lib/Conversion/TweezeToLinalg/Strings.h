@@ -25,7 +25,15 @@ namespace mlir::tweeze {
 struct Span {
   Value begin;
   Value end;
+
+  Span convert(ScalarBuilder &b, Type type) const {
+    return {b.convert(begin, type), b.convert(end, type)};
+  }
 };
+
+/// Returns i32 if the spans of a string tensor came in as such, or else i64.
+/// Arithmetic in that type is exact, and a vector holds twice as many.
+Type getSpanType(Value stringTensor);
 
 /// A lowered string tensor.
 struct Strings {

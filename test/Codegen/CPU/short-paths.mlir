@@ -1,18 +1,70 @@
 // DEFINE: %{lower} = tweeze-opt %s -o /dev/null --mlir-print-ir-before=tweeze-internal-lower-expand-shape
 // RUN: %{lower} --tweeze-lower-to-llvm='core-cache-size=1048576 vector-size=64 internal-prefetch-results' 2>&1 | FileCheck %s
-// RUN: %{lower} --tweeze-lower-to-llvm=vector-size=32 2>&1 | FileCheck %s --check-prefix=NARROW
-
-// NARROW-NOT: vector.gather
+// RUN: %{lower} --tweeze-lower-to-llvm=vector-size=32 2>&1 | FileCheck %s --check-prefix=NARROW --implicit-check-not=vector.gather
 
 // CHECK-LABEL: func.func private @points.body.task
 // CHECK: memref.prefetch %{{.*}} : memref<?xi32>
 // CHECK: vector.load {{.*}} vector<32xi32>
 // CHECK: arith.cmpi ult, {{.*}} : vector<16xi32>
+// CHECK: %[[PASSED:.*]] = vector.reduction <and>
+// CHECK: scf.if %[[PASSED]]
 // CHECK: vector.gather {{.*}} vector<16xi32>, vector<16xi1>
 // CHECK-LABEL: func.func private @points.body(
 func.func @points(%table: tensor<?x?xf32>, %at: tensor<?x2xi32>) -> tensor<?xf32> {
   %0 = tweeze.gather_nd %table[%at] : (tensor<?x?xf32>, tensor<?x2xi32>) -> tensor<?xf32>
   return %0 : tensor<?xf32>
+}
+
+// Without gathers, the lanes are loaded one by one, and need no mask.
+// NARROW-LABEL: func.func private @deep_points.body.task
+// NARROW-COUNT-16: vector.load {{.*}} vector<4xi32>
+// NARROW: vector.reduction <and>
+// NARROW-NOT: arith.select
+// NARROW: vector.from_elements {{.*}} : vector<16xf32>
+// NARROW-LABEL: func.func private @deep_points.body(
+func.func @deep_points(%table: tensor<?x?x?x?xf32>, %at: tensor<?x4xi32>) -> tensor<?xf32> {
+  %0 = tweeze.gather_nd %table[%at] : (tensor<?x?x?x?xf32>, tensor<?x4xi32>) -> tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// Two powers of two overlap, since LLVM would take a vector of 13 apart.
+// NARROW-LABEL: func.func private @odd_rows.body.task
+// NARROW: vector.store {{.*}}, %c0] : memref<?x13xf32>, vector<8xf32>
+// NARROW: vector.store {{.*}}, %c5] : memref<?x13xf32>, vector<8xf32>
+// NARROW-NOT: vector<13xf32>
+// NARROW-LABEL: func.func private @odd_rows.body(
+func.func @odd_rows(%table: tensor<?x13xf32>, %at: tensor<?x1xi32>) -> tensor<?x13xf32> {
+  %0 = tweeze.gather_nd %table[%at] : (tensor<?x13xf32>, tensor<?x1xi32>) -> tensor<?x13xf32>
+  return %0 : tensor<?x13xf32>
+}
+
+// A first register, aligned ones and a last one.
+// NARROW-LABEL: func.func private @plain_rows.body.task
+// NARROW: memref.extract_strided_metadata
+// NARROW: vector.store {{.*}} vector<8xf32>
+// NARROW: scf.for {{.*}} step %c8
+// NARROW-COUNT-2: vector.store {{.*}} vector<8xf32>
+// NARROW-LABEL: func.func private @plain_rows.body(
+func.func @plain_rows(%table: tensor<?x?xf32>, %at: tensor<?x1xi32>) -> tensor<?x?xf32> {
+  %0 = tweeze.gather_nd %table[%at] : (tensor<?x?xf32>, tensor<?x1xi32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}
+
+// Spans of 32 bits are cut as such, and the first pass carries only a flag.
+// CHECK-LABEL: func.func private @narrow_spans.body.task
+// CHECK: scf.for {{.*}} -> (i1)
+// CHECK-NOT: i64
+// CHECK: memref.store {{.*}} : memref<?xi32>
+// CHECK-NOT: i64
+// CHECK: scf.yield {{.*}} : i1
+// CHECK: arith.minsi {{.*}} : i64
+// CHECK-LABEL: func.func private @narrow_spans.body(
+func.func @narrow_spans(%offsets: tensor<?xi32>, %bytes: tensor<?xi8>, %pos: tensor<i32>) -> tensor<?xi32> {
+  %text = tweeze.from_offsets %offsets, %bytes : (tensor<?xi32>, tensor<?xi8>) -> tensor<?x!tweeze.string>
+  %cut = tweeze.substr %text, %pos, %pos
+      : (tensor<?x!tweeze.string>, tensor<i32>, tensor<i32>) -> tensor<?x!tweeze.string>
+  %0:3 = tweeze.to_spans %cut : (tensor<?x!tweeze.string>) -> (tensor<?xi32>, tensor<?xi32>, tensor<?xi8>)
+  return %0#1 : tensor<?xi32>
 }
 
 // Four rows, each padded to four elements, fill a vector.
