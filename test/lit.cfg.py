@@ -32,6 +32,9 @@ config.environment.update(
 )
 if config.sanitizer_flags:
     config.available_features.add("sanitize")
+cpu_info = Path("/proc/cpuinfo")
+if cpu_info.exists() and "avx2" in cpu_info.read_text().split():
+    config.available_features.add("avx2")
 
 
 def llvm_library(name: str) -> Path:

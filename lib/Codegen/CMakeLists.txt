@@ -21,6 +21,7 @@ add_tweeze_library(TweezeCodegen
   CPU/VectorGather.cpp
   CPU/Widener.cpp
   LLVM/AddressChecks.cpp
+  LLVM/ClearBitsIdiom.cpp
   LLVM/ConnectRuntime.cpp
   LLVM/EntryPoints.cpp
   LLVM/HostToLLVM.cpp

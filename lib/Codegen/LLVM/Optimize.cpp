@@ -2,6 +2,7 @@
 
 #include "Codegen/LLVM/Optimize.h"
 
+#include "Codegen/LLVM/ClearBitsIdiom.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -37,11 +38,22 @@ static void keepSelects(Module &module) {
   }
 }
 
+static bool hasX86Features(const TargetMachine &machine, StringRef features) {
+  return machine.getTargetTriple().isX86_64() &&
+         machine.getMCSubtargetInfo()->checkFeatures(features);
+}
+
+/// AMD's processors before Zen 3, which lack both of the later features, take
+/// several cycles for each bit.
+static bool hasFastPdep(const TargetMachine &machine) {
+  return hasX86Features(machine, "+bmi2,+vaes") ||
+         hasX86Features(machine, "+bmi2,+avx512f");
+}
+
 /// LLVM keeps to 256 bits on Intel's processors, since the first with AVX-512
 /// slow their clock for more. Those from Ice Lake on, with VBMI2, hardly do.
 static void preferWideVectors(Module &module, const TargetMachine &machine) {
-  if (!machine.getTargetTriple().isX86() ||
-      !machine.getMCSubtargetInfo()->checkFeatures("+avx512vbmi2"))
+  if (!hasX86Features(machine, "+avx512vbmi2"))
     return;
   for (Function &function : module)
     function.addFnAttr("prefer-vector-width", "512");
@@ -54,6 +66,11 @@ void mlir::tweeze::optimizeHostCode(Module &module, TargetMachine &machine) {
   tuning.LoopUnrolling = false;
   tuning.SLPVectorization = true;
   PassBuilder builder(&machine, tuning);
+  if (hasFastPdep(machine))
+    builder.registerLateLoopOptimizationsEPCallback(
+        [](LoopPassManager &passes, OptimizationLevel) {
+          passes.addPass(ClearBitsIdiomPass());
+        });
   builder.registerLoopOptimizerEndEPCallback(
       [](LoopPassManager &passes, OptimizationLevel) {
         passes.addPass(LoopFullUnrollPass());
