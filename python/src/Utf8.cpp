@@ -31,19 +31,32 @@ namespace {
 enum class Encoding : uint8_t { Ascii, Utf8, Invalid };
 } // namespace
 
-static inline bool isContinuation(uint8_t byte) {
-  return (byte & 0xC0) == 0x80;
+/// As signed numbers, which take one instruction to compare, the continuation
+/// bytes are the lowest of all, and in order.
+static inline bool isBelow(uint8_t byte, uint8_t continuation) {
+  return static_cast<int8_t>(byte) < static_cast<int8_t>(continuation);
 }
 
-static inline uint8_t isMisplaced(uint8_t third, uint8_t second, uint8_t last,
-                                  uint8_t byte) {
-  bool mustContinue = (last >= 0xC0) | (second >= 0xE0) | (third >= 0xF0);
-  bool isOverlong = ((byte & 0xFE) == 0xC0) | ((last == 0xE0) & (byte < 0xA0)) |
-                    ((last == 0xF0) & (byte < 0x90));
-  bool isSurrogate = (last == 0xED) & (byte > 0x9F);
-  bool isTooLarge = (byte > 0xF4) | ((last == 0xF4) & (byte > 0x8F));
-  return (mustContinue != isContinuation(byte)) | isOverlong | isSurrogate |
-         isTooLarge;
+static inline bool isContinuation(uint8_t byte) { return isBelow(byte, 0xC0); }
+
+/// These answer in their highest bit, and the others may hold anything.
+static inline uint8_t flag(bool condition) { return condition ? 0xFF : 0; }
+static inline uint8_t flagEqual(uint8_t x, uint8_t y) { return flag(x == y); }
+static inline uint8_t flagAtLeast(uint8_t byte, uint8_t lead) {
+  uint8_t step = lead - 0x80;
+  return byte > step ? byte - step : 0;
+}
+
+static inline uint8_t flagMisplaced(uint8_t third, uint8_t second, uint8_t last,
+                                    uint8_t byte) {
+  uint8_t mustContinue = flagAtLeast(last, 0xC0) | flagAtLeast(second, 0xE0) |
+                         flagAtLeast(third, 0xF0);
+  uint8_t isNeverUsed = flagEqual(byte & 0xFE, 0xC0) | flagAtLeast(byte, 0xF5);
+  // The leads with which `byte` would be overlong, or a surrogate or too large.
+  uint8_t badOfThree = isBelow(byte, 0xA0) ? 0xE0 : 0xED;
+  uint8_t badOfFour = isBelow(byte, 0x90) ? 0xF0 : 0xF4;
+  return (mustContinue ^ flag(isContinuation(byte))) | isNeverUsed |
+         flagEqual(last, badOfThree) | flagEqual(last, badOfFour);
 }
 
 /// Looks back from `begin`, which must be at least kLookBack.
@@ -54,11 +67,10 @@ classifyBlock(const uint8_t *bytes, int64_t begin, int64_t end) {
     bits |= bytes[i];
   if (bits < 0x80)
     return Encoding::Ascii;
-  uint8_t isInvalid = 0;
+  uint8_t flags = 0;
   for (int64_t i = begin; i < end; ++i)
-    isInvalid |=
-        isMisplaced(bytes[i - 3], bytes[i - 2], bytes[i - 1], bytes[i]);
-  return isInvalid ? Encoding::Invalid : Encoding::Utf8;
+    flags |= flagMisplaced(bytes[i - 3], bytes[i - 2], bytes[i - 1], bytes[i]);
+  return flags < 0x80 ? Encoding::Utf8 : Encoding::Invalid;
 }
 
 /// Returns the narrowest encoding that `bytes` are valid in.

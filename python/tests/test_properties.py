@@ -1,5 +1,7 @@
 """Random calls agree with NumPy's indexing and Python's slicing."""
 
+import itertools
+
 import hypothesis.extra.numpy as arrays
 import numpy as np
 import pyarrow as pa
@@ -93,3 +95,15 @@ def test_arrow_export_accepts_exactly_valid_utf8(fragments, lead):
             pa.array(strings)
     else:
         assert pa.array(strings).to_pylist() == expected
+
+
+@pytest.mark.parametrize("lead", EDGES)
+def test_each_pair_of_edges_is_judged_inside_a_vector(lead):
+    for second, rest in itertools.product(EDGES, [b"", b"\x80", b"\xbf\xbf"]):
+        value = b"x" * 70 + bytes([lead, second]) + rest + b"x" * 300
+        strings = tw.Strings([value]).as_text()
+        if value.decode(errors="ignore").encode() == value:
+            assert pa.array(strings).to_pylist() == [value.decode()]
+        else:
+            with pytest.raises(UnicodeDecodeError):
+                pa.array(strings)
