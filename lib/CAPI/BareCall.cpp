@@ -19,11 +19,16 @@ public:
     const Signature &signature = function.entry->signature;
     assert(function.module->device == Device::Cpu &&
            signature.results.size() == 1);
+    size_t numSlots = 0;
+    for (const TensorSpec &spec : signature.arguments)
+      numSlots += slots::countForTensor(spec.shape.size());
     Slots arguments;
+    arguments.resize_for_overwrite(numSlots);
+    uint64_t *slot = arguments.data();
     for (const TensorSpec &spec : signature.arguments) {
-      slots::appendTensor(arguments, argument, argument->data,
-                          llvm::ArrayRef(argument->shape, spec.shape.size()),
-                          llvm::ArrayRef(argument->strides, spec.shape.size()));
+      slot =
+          slots::writeTensor(slot, argument, argument->data, spec.shape.size(),
+                             argument->shape, argument->strides);
       ++argument;
     }
     size_t rank = signature.results.front().shape.size();

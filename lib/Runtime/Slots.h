@@ -47,17 +47,27 @@ void appendScalar(Slots &slots, const void *element, Parts parts) {
                 parts.size);
 }
 
+/// Returns the slot after the tensor's last.
+inline uint64_t *writeTensor(uint64_t *next, const void *base, const void *data,
+                             size_t rank, const int64_t *shape,
+                             const int64_t *strides) {
+  *next++ = reinterpret_cast<uintptr_t>(base);
+  *next++ = reinterpret_cast<uintptr_t>(data);
+  *next++ = 0;
+  for (size_t dim = 0; dim < rank; ++dim) {
+    next[dim] = shape[dim];
+    next[rank + dim] = strides[dim];
+  }
+  return next + 2 * rank;
+}
+
 template <typename Slots, typename List>
 void appendTensor(Slots &slots, const void *base, const void *data,
                   const List &shape, const List &strides) {
-  // For so few, this is faster than inserting ranges.
-  slots.push_back(reinterpret_cast<uintptr_t>(base));
-  slots.push_back(reinterpret_cast<uintptr_t>(data));
-  slots.push_back(0);
-  for (int64_t extent : shape)
-    slots.push_back(extent);
-  for (int64_t stride : strides)
-    slots.push_back(stride);
+  size_t first = slots.size();
+  slots.resize(first + countForTensor(shape.size()));
+  writeTensor(&slots[first], base, data, shape.size(), shape.data(),
+              strides.data());
 }
 
 /// A result, which is contiguous.
