@@ -312,3 +312,14 @@ def test_plain_rows_stop_at_a_bad_index(mode, dtype):
             assert outcome(tw.gather_nd, table, at, 1, out_of_bounds=mode) == outcome(
                 reference.gather_nd, table, at, 1, mode
             )
+
+
+@pytest.mark.parametrize("bad", [0, 127, 128, 999])
+def test_plain_rows_of_a_large_table_look_ahead_at_any_index(bad):
+    table = np.arange(60_000 * 37, dtype=np.int32).reshape(-1, 37)
+    ids = np.random.default_rng(bad).integers(0, len(table), 1000)
+    expected = table[ids]
+    ids[bad], expected[bad] = -(2**62), 0
+    assert outcome(tw.gather_nd, table, ids[:, None]) == bad
+    found = tw.gather_nd(table, ids[:, None], out_of_bounds="zero")
+    np.testing.assert_array_equal(found, expected)

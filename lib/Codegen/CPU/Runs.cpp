@@ -50,7 +50,7 @@ Values RunBuilder::moveTo(const Run &run, Value offset) {
 
 Values RunBuilder::build(const Run &run, ValueRange minima) {
   Value prefetches = prefetcher.getCondition();
-  // The short paths are for tables in the cache.
+  // A row in each lane pays only for tables in the cache.
   Value cachedLength = b.select(prefetches, 0, run.length);
   if (!kernel.getRowLoop()) {
     if (checksByFlag())
@@ -70,27 +70,35 @@ Values RunBuilder::build(const Run &run, ValueRange minima) {
       return buildLoop(run, soFar, {start, prefetches, method});
     if (getConstantIntValue(rows.getSize()))
       return buildLoops(run, soFar, {start, prefetches});
-    return buildLoop(run, soFar,
-                     {copyPlainRows(run, cachedLength), prefetches});
+    return buildLoop(run, soFar, {copyPlainRows(run), prefetches});
   });
 }
 
-/// Does the first of `length` rows for as long as they are mere copies, and
+/// Does the first rows for as long as they are mere copies, and
 /// returns how many that is. With nothing else in it, the loop keeps its values
 /// in registers, and the processor has more rows under way.
-Value RunBuilder::copyPlainRows(const Run &run, Value length) {
+Value RunBuilder::copyPlainRows(const Run &run) {
   const std::optional<RowCopy> &copy = rows.getCopy();
   if (!copy || !loop || loop == kernel.getRowLoop() || work.hasLoop)
     return b.index(0);
   Value size = rows.getSize();
   Value suits =
       b.all({copy->suitsRegisters(b, size), b.le(size, Rows::kTileSize)});
-  Value limit = b.select(suits, length, 0);
-  return b.countWhile(limit, 1, [&](Value offset) {
-    moveTo(run, offset);
-    body.emitRow();
-    return copy->tryRegisters(b, body, size);
-  });
+  Value limit = b.select(suits, run.length, 0);
+  auto buildCopies = [&](bool prefetches) {
+    return Values{b.countWhile(limit, 1, [&](Value offset) {
+      if (prefetches)
+        prefetcher.emitForTables(advance(run.ahead, offset));
+      Values at = moveTo(run, offset);
+      if (prefetches)
+        prefetcher.emitForStreams(at, *loop);
+      body.emitRow();
+      return copy->tryRegisters(b, body, size);
+    })};
+  };
+  return b.ifElse(
+      prefetcher.getCondition(), [&] { return buildCopies(true); },
+      [&] { return buildCopies(false); })[0];
 }
 
 /// Gives a tiny body a loop that prefetches and one that does not.

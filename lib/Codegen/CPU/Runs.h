@@ -59,7 +59,7 @@ private:
   bool checksByFlag() const;
   Values buildFlatLoop(const Run &run, ValueRange minima);
   Values fillQueue(const Run &run, ValueRange minima);
-  Value copyPlainRows(const Run &run, Value length);
+  Value copyPlainRows(const Run &run);
   Values buildLoops(const Run &run, ValueRange minima, Variant variant);
   Values buildLoop(const Run &run, ValueRange minima, Variant variant);
   Values buildPerRow(ValueRange state, ArrayRef<Value> at, Finish finish);
