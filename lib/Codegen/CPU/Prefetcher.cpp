@@ -13,8 +13,10 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-/// Enough lines on their way to cover the latency of memory.
+/// Enough lines on their way to cover the latency of memory. With a small
+/// cache, as on Zen 3, half as many are faster.
 static constexpr int64_t kLinesInFlight = 256;
+static constexpr int64_t kSmallCacheSize = 512 << 10;
 /// In rows. The stream of indices is fetched twice as far ahead.
 static constexpr int64_t kMaxDistance = 128;
 /// The processor overlaps the reads of so few single elements just as well.
@@ -159,7 +161,8 @@ Prefetcher::Prefetcher(ScalarBuilder &b, const KernelInfo &kernel,
     return;
   Value lines = b.mul(b.ceilDiv(b.mul(span, elementSize), kCacheLineSize),
                       static_cast<int64_t>(loads.size() + scans.size()));
-  distance = b.min(b.ceilDiv(b.index(kLinesInFlight), lines), kMaxDistance);
+  int64_t wanted = kLinesInFlight / (cacheSize <= kSmallCacheSize ? 2 : 1);
+  distance = b.min(b.ceilDiv(b.index(wanted), lines), kMaxDistance);
   // With fewer rows than the distance, all that is ahead has been read already.
   Value minRows = rowSize ? distance : b.index(kMinElements);
   hasLargeTable = b.bitAnd(hasLargeTable, b.lt(minRows, numRows));
