@@ -16,6 +16,8 @@ nanobind_add_module(TweezePython NB_DOMAIN tweeze NB_SUPPRESS_WARNINGS NOMINSIZE
   src/GatherPlan.cpp
   src/GatherShortcut.cpp
   src/Module.cpp
+  src/SmallGather.cpp
+  src/Storage.cpp
   src/Text.cpp
   src/Utf8.cpp
 )

@@ -9,50 +9,83 @@
 using namespace mlir::tweeze;
 namespace slots = runtime::slots;
 
-/// Each list of slots has room for the usual ranks without an allocation.
-using Slots = llvm::SmallVector<uint64_t, 32>;
+static_assert(TweezeBareAlignment == runtime::kAllocationAlignment);
+
+namespace {
+/// Answers a request for the result's size with the caller's memory.
+class LendingAllocator final : public runtime::Allocator {
+public:
+  LendingAllocator(void *loan, size_t loanSize)
+      : loan(loan), loanSize(loanSize) {}
+
+  void *allocate(size_t size) override {
+    if (size == loanSize && !std::exchange(isLent, true))
+      return loan;
+    return runtime::getHostAllocator().allocate(size);
+  }
+
+  void deallocate(void *pointer, size_t size) override {
+    if (pointer == loan)
+      isLent = false;
+    else
+      runtime::getHostAllocator().deallocate(pointer, size);
+  }
+
+private:
+  void *loan;
+  size_t loanSize;
+  bool isLent = false;
+};
+} // namespace
 
 class detail::BareFunction {
 public:
-  static void *call(const Function &function, const TweezeBareTensor *argument,
-                    size_t &size) {
+  static bool prepare(TweezeBareCall &call, const TweezeBareLayout *layout) {
+    const Function &function = call.function->value;
     const Signature &signature = function.entry->signature;
     assert(function.module->device == Device::Cpu &&
            signature.results.size() == 1);
     size_t numSlots = 0;
-    for (const TensorSpec &spec : signature.arguments)
-      numSlots += slots::countForTensor(spec.shape.size());
-    Slots arguments;
-    arguments.resize_for_overwrite(numSlots);
-    uint64_t *slot = arguments.data();
+    uint8_t *addressSlot = call.addressSlots;
     for (const TensorSpec &spec : signature.arguments) {
-      slot =
-          slots::writeTensor(slot, argument, argument->data, spec.shape.size(),
-                             argument->shape, argument->strides);
-      ++argument;
+      size_t rank = spec.shape.size();
+      if (numSlots + slots::countForTensor(rank) > TweezeBareMaxSlots)
+        return false;
+      *addressSlot++ = numSlots + slots::kDataSlot;
+      slots::writeTensor(&call.slots[numSlots], /*base=*/nullptr,
+                         /*data=*/nullptr, rank, layout->shape,
+                         layout->strides);
+      numSlots += slots::countForTensor(rank);
+      ++layout;
     }
-    size_t rank = signature.results.front().shape.size();
-    Slots results;
-    results.resize_for_overwrite(slots::countForTensor(rank));
-    llvm::SmallVector<int64_t, 32> record;
-    record.resize_for_overwrite(function.module->statusSize);
+    size_t resultRank = signature.results.front().shape.size();
+    return slots::countForTensor(resultRank) <= TweezeBareMaxSlots &&
+           function.module->statusSize <= TweezeBareMaxSlots;
+  }
 
-    runtime::CallScope scope(runtime::getHostAllocator());
-    function.entry->code(arguments.data(), results.data(), record.data());
-    if (scope.getInterruption() || record[status::kKindSlot] != 0)
-      return nullptr;
-    const uint64_t *next = results.data();
-    slots::TensorResult result = slots::takeTensor(next, rank);
-    std::optional<size_t> owned =
-        result.data == result.base ? scope.release(result.base) : std::nullopt;
-    size = owned.value_or(0);
-    return owned ? result.base : nullptr;
+  static slots::EntryPoint getCode(const TweezeBareCall &call) {
+    return call.function->value.entry->code;
   }
 };
 
-void *tweezeFunctionCallBare(const TweezeFunction *function,
-                             const TweezeBareTensor *arguments, size_t *size) {
-  return detail::BareFunction::call(function->value, arguments, *size);
+bool tweezeBareCallPrepare(TweezeBareCall *call, const TweezeFunction *function,
+                           const TweezeBareLayout *arguments) {
+  call->function = function;
+  return detail::BareFunction::prepare(*call, arguments);
+}
+
+bool tweezeBareCallRun(const TweezeBareCall *call, void *result, size_t size) {
+  uint64_t results[TweezeBareMaxSlots];
+  int64_t record[TweezeBareMaxSlots];
+  LendingAllocator allocator(result, size);
+  runtime::CallScope scope(allocator);
+  detail::BareFunction::getCode (*call)(call->slots, results, record);
+  return !scope.getInterruption() && record[status::kKindSlot] == 0 &&
+         results[slots::kDataSlot] == reinterpret_cast<uintptr_t>(result);
+}
+
+void *tweezeBareBufferCreate(size_t size) {
+  return runtime::getHostAllocator().allocate(size);
 }
 
 void tweezeBareBufferDestroy(void *buffer, size_t size) {

@@ -14,21 +14,46 @@
 extern "C" {
 #endif
 
-/// Aligned numbers on the host, which the caller has found to fit the type of
-/// their argument. The strides count elements.
-typedef struct TweezeBareTensor {
-  const void *data;
+enum {
+  /// Is enough for a few tensors of the usual ranks.
+  TweezeBareMaxSlots = 64,
+  /// What compiled code expects of the address of a result.
+  TweezeBareAlignment = 64
+};
+
+/// The dimensions of an argument, which the caller has found to fit its type.
+/// The strides count elements.
+typedef struct TweezeBareLayout {
   const int64_t *shape;
   const int64_t *strides;
-} TweezeBareTensor;
+} TweezeBareLayout;
 
-/// Runs a function for the CPU whose arguments and one result are tensors of
-/// numbers, and returns the result's row-major buffer of `size` bytes. Returns
-/// null if the call fails, for a reason that an ordinary call will give, or if
-/// the result is no new buffer.
-void *tweezeFunctionCallBare(const TweezeFunction *function,
-                             const TweezeBareTensor *arguments, size_t *size);
+/// A function and its arguments. It owns nothing, and may be copied. Its fields
+/// are for the functions below.
+typedef struct TweezeBareCall {
+  const TweezeFunction *function;
+  uint8_t addressSlots[TweezeBareMaxSlots];
+  uint64_t slots[TweezeBareMaxSlots];
+} TweezeBareCall;
 
+/// Prepares calls of a function for the CPU whose arguments and one result are
+/// tensors of numbers. Returns false if it has too many dimensions.
+bool tweezeBareCallPrepare(TweezeBareCall *call, const TweezeFunction *function,
+                           const TweezeBareLayout *arguments);
+
+/// Says where the aligned elements of an argument are.
+static inline void tweezeBareCallSetAddress(TweezeBareCall *call,
+                                            size_t argument, const void *data) {
+  call->slots[call->addressSlots[argument]] = (uintptr_t)data;
+}
+
+/// Has the function write its result, row-major, to the `size` bytes at
+/// `result`. Returns false if it fails, for a reason that an ordinary call will
+/// give, or puts its result anywhere else.
+bool tweezeBareCallRun(const TweezeBareCall *call, void *result, size_t size);
+
+/// Returns memory for a result, or null, as an ordinary call would get it.
+void *tweezeBareBufferCreate(size_t size);
 void tweezeBareBufferDestroy(void *buffer, size_t size);
 
 #ifdef __cplusplus

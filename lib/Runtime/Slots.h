@@ -26,6 +26,9 @@ namespace mlir::tweeze::runtime::slots {
 using EntryPoint = void (*)(const uint64_t *arguments, uint64_t *results,
                             int64_t *status);
 
+/// Where a tensor's `data` is among its slots.
+constexpr size_t kDataSlot = 1;
+
 constexpr size_t countForTensor(size_t rank) { return 3 + 2 * rank; }
 
 /// Returns enough slots for any value of `rank`.
@@ -47,10 +50,9 @@ void appendScalar(Slots &slots, const void *element, Parts parts) {
                 parts.size);
 }
 
-/// Returns the slot after the tensor's last.
-inline uint64_t *writeTensor(uint64_t *next, const void *base, const void *data,
-                             size_t rank, const int64_t *shape,
-                             const int64_t *strides) {
+inline void writeTensor(uint64_t *next, const void *base, const void *data,
+                        size_t rank, const int64_t *shape,
+                        const int64_t *strides) {
   *next++ = reinterpret_cast<uintptr_t>(base);
   *next++ = reinterpret_cast<uintptr_t>(data);
   *next++ = 0;
@@ -58,7 +60,6 @@ inline uint64_t *writeTensor(uint64_t *next, const void *base, const void *data,
     next[dim] = shape[dim];
     next[rank + dim] = strides[dim];
   }
-  return next + 2 * rank;
 }
 
 template <typename Slots, typename List>
@@ -88,7 +89,7 @@ inline TensorResult takeTensor(const uint64_t *&next, size_t rank) {
   const uint64_t *first = next;
   next += countForTensor(rank);
   return {reinterpret_cast<void *>(first[0]),
-          reinterpret_cast<const void *>(first[1]),
+          reinterpret_cast<const void *>(first[kDataSlot]),
           reinterpret_cast<const int64_t *>(first + 3)};
 }
 

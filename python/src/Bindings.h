@@ -35,6 +35,7 @@ void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
 void bindGather(nb::module_ &module);
 void bindGatherShortcut(nb::module_ &module);
+void bindStorage(nb::module_ &module);
 void bindText(nb::module_ &module);
 
 struct HandleDeleter {

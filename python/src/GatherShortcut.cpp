@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Gather.h"
+#include "SmallGather.h"
 
 #include <structmember.h>
 

@@ -53,5 +53,6 @@ NB_MODULE(_core, module) {
   bindFunction(module);
   bindGather(module);
   bindGatherShortcut(module);
+  bindStorage(module);
   bindText(module);
 }

@@ -5,7 +5,9 @@ import gc
 import inspect
 import pickle
 import sys
+import tracemalloc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import ml_dtypes
 import numpy as np
@@ -72,6 +74,88 @@ def test_strings_are_not_taken_for_numbers_of_their_size(dtype):
     tw.gather_nd(np.zeros(2), np.array([[1]]))
     result = tw.gather_nd(np.array(["a", "b"], dtype), np.array([[1]]))
     assert result.as_text().tolist() == ["b"]
+
+
+def shift(array, num_bytes):
+    """Returns a copy that lies `num_bytes` past an aligned address."""
+    room = np.zeros(array.nbytes // 8 + 2, np.int64)
+    moved = np.ndarray(array.shape, array.dtype, room, num_bytes)
+    moved[...] = array
+    return moved
+
+
+SQUARE = np.arange(16, dtype=np.float32).reshape(4, 4)
+WORDS = np.array([[-1], [2], [1], [-2]], np.int32)
+
+# Each is like another in all but one thing that a plan depends on.
+LOOKALIKES = [
+    (SQUARE, WORDS, 0, "wrap"),
+    (SQUARE + 1, WORDS[::-1].copy(), 0, "wrap"),
+    (SQUARE, WORDS, 0, "clamp"),
+    (SQUARE, WORDS, 1, "wrap"),
+    (SQUARE[:3], WORDS, 0, "wrap"),
+    (SQUARE, WORDS[:3], 0, "wrap"),
+    (SQUARE[..., None], WORDS, 0, "wrap"),
+    (SQUARE.T, WORDS, 0, "wrap"),
+    (SQUARE, WORDS[::-1], 0, "wrap"),
+    (SQUARE.view(np.int32), WORDS, 0, "wrap"),
+    (SQUARE.view(np.int16)[:, 1::2], WORDS, 0, "wrap"),
+    (SQUARE.astype(">f4"), WORDS, 0, "wrap"),
+    (SQUARE, WORDS.astype(">i4"), 0, "wrap"),
+    (SQUARE, WORDS.view(np.uint32), 0, "clamp"),
+    (SQUARE, WORDS.view(np.int8)[:, 1:2], 0, "wrap"),
+    (shift(SQUARE, 1), WORDS, 0, "wrap"),
+    (SQUARE, shift(WORDS, 1), 0, "wrap"),
+]
+
+
+@pytest.mark.parametrize("first", LOOKALIKES)
+def test_a_plan_serves_only_its_own_calls(first):
+    for second in LOOKALIKES:
+        for params, indices, batch_dims, mode in first, first, second, second:
+            np.testing.assert_array_equal(
+                tw.gather_nd(params, indices, batch_dims, out_of_bounds=mode),
+                reference.gather_nd(params, indices, batch_dims, out_of_bounds=mode),
+                strict=True,
+            )
+
+
+@pytest.mark.parametrize("count", [1, 7, 2**14 - 1, 2**14, 2**18])
+def test_results_are_aligned_and_apart_and_freed(count):
+    table, picks = np.arange(3, dtype=np.int32), np.ones((count, 1), np.int8)
+    first, ran_python = call_again(table, picks)
+    second = tw.gather_nd(table, picks * 2)
+    assert not ran_python
+    assert first.ctypes.data % 64 == 0
+    assert (first == 1).all()
+    assert (second == 2).all()
+
+    tracemalloc.start()
+    try:
+        for _ in range(1000):
+            tw.gather_nd(table, picks)
+        assert tracemalloc.get_traced_memory()[0] < 8000
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("rank", [8, 9, 32])
+def test_many_dimensions(rank):
+    table = np.arange(2).reshape((1,) * (rank - 1) + (2,))
+    picks = np.array([0] * (rank - 1) + [1]).reshape((1,) * (rank - 1) + (rank,))
+    result, _ = call_again(table, picks)
+    np.testing.assert_array_equal(result, np.full((1,) * (rank - 1), 1), strict=True)
+
+
+def test_threads_replace_plans_that_are_running():
+    table = np.arange(100)
+
+    def is_right(number):
+        picks = np.full((20_000 + number % 23, 1), number % 100)
+        return np.array_equal(tw.gather_nd(table, picks), picks[:, 0])
+
+    with ThreadPoolExecutor(12) as pool:
+        assert all(pool.map(is_right, range(2000)))
 
 
 def test_the_result_is_fresh_and_outlives_its_kernel():
