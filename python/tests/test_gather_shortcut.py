@@ -101,7 +101,7 @@ LOOKALIKES = [
     (SQUARE.view(np.int32), WORDS, 0, "wrap"),
     (SQUARE.view(np.int16)[:, 1::2], WORDS, 0, "wrap"),
     (SQUARE.astype(">f4"), WORDS, 0, "wrap"),
-    (SQUARE, WORDS.astype(">i4"), 0, "wrap"),
+    (SQUARE, WORDS.astype(">i4"), 0, "clamp"),
     (SQUARE, WORDS.view(np.uint32), 0, "clamp"),
     (SQUARE, WORDS.view(np.int8)[:, 1:2], 0, "wrap"),
     (shift(SQUARE, 1), WORDS, 0, "wrap"),
