@@ -4,6 +4,7 @@
 
 #include "Handles.h"
 #include "JIT/LoadedModule.h"
+#include "Runtime/HostAllocator.h"
 #include "tweeze/Runtime/CallScope.h"
 
 using namespace mlir::tweeze;
@@ -79,7 +80,8 @@ bool tweezeBareCallRun(const TweezeBareCall *call, void *result, size_t size) {
   int64_t record[TweezeBareMaxSlots];
   LendingAllocator allocator(result, size);
   runtime::CallScope scope(allocator);
-  detail::BareFunction::getCode (*call)(call->slots, results, record);
+  slots::EntryPoint code = detail::BareFunction::getCode(*call);
+  code(call->slots, results, record);
   return !scope.getInterruption() && record[status::kKindSlot] == 0 &&
          results[slots::kDataSlot] == reinterpret_cast<uintptr_t>(result);
 }
@@ -90,4 +92,8 @@ void *tweezeBareBufferCreate(size_t size) {
 
 void tweezeBareBufferDestroy(void *buffer, size_t size) {
   runtime::getHostAllocator().deallocate(buffer, size);
+}
+
+bool tweezeBareBuffersAreWatched() {
+  return &runtime::getHostAllocator() != &runtime::getPooledAllocator();
 }

@@ -55,6 +55,8 @@ bool tweezeBareCallRun(const TweezeBareCall *call, void *result, size_t size);
 /// Returns memory for a result, or null, as an ordinary call would get it.
 void *tweezeBareBufferCreate(size_t size);
 void tweezeBareBufferDestroy(void *buffer, size_t size);
+/// Returns whether guard pages or a sanitizer watch the ends of that memory.
+bool tweezeBareBuffersAreWatched(void);
 
 #ifdef __cplusplus
 }

@@ -8,15 +8,12 @@
 #include "Storage.h"
 
 #include "CAPI/BareCall.h"
-#include "Runtime/Sanitized.h"
 
 #include <new>
 
 using namespace tweeze::python;
 
-/// AddressSanitizer would not see a write just outside an inner buffer.
-static constexpr size_t kInnerSizeLimit =
-    mlir::tweeze::runtime::kIsSanitized ? 0 : 1 << 16;
+static constexpr size_t kInnerSizeLimit = 1 << 16;
 
 namespace {
 struct Owner {
@@ -38,7 +35,9 @@ static void destroyOwner(PyObject *self) {
 }
 
 Storage::Storage(size_t size) {
-  bool isInner = size < kInnerSizeLimit;
+  // Nothing would see a write just outside an inner buffer.
+  static const bool isWatched = tweezeBareBuffersAreWatched();
+  bool isInner = size < kInnerSizeLimit && !isWatched;
   size_t room = isInner ? size + TweezeBareAlignment - alignof(Owner) : 0;
   auto *self = static_cast<Owner *>(PyObject_Malloc(sizeof(Owner) + room));
   if (!self)

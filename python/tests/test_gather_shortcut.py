@@ -139,6 +139,15 @@ def test_results_are_aligned_and_apart_and_freed(count):
         tracemalloc.stop()
 
 
+def test_a_repeated_call_keeps_its_guard_page(run_python, monkeypatch):
+    monkeypatch.setenv("TWEEZE_INTERNAL_GUARD", "back")
+    code = """
+        import mmap, numpy as np, tweeze as tw
+        results = [tw.gather_nd(np.arange(3), np.array([[1]])) for _ in range(3)]
+        print([(r.ctypes.data + r.nbytes) % mmap.PAGESIZE for r in results])"""
+    assert run_python(code) == "[0, 0, 0]"
+
+
 @pytest.mark.parametrize("rank", [8, 9, 32])
 def test_many_dimensions(rank):
     table = np.arange(2).reshape((1,) * (rank - 1) + (2,))
