@@ -102,7 +102,8 @@ Value RowCopy::tryRegisters(ScalarBuilder &b, const BodyEmitter &body,
     isPlain = b.bitAnd(isPlain, body.lookup(condition));
   b.ifThen(isPlain, [&] {
     int64_t lanes = getLanes();
-    auto [source, target] = getRows(b, body, b.index(0), size);
+    Value source, target;
+    std::tie(source, target) = getRows(b, body, b.index(0), size);
     auto moveAt = [&](Value column, ValueRange = {}) {
       if (cpu.prefetchesResults)
         prefetchStream(b, target, column, 1);
