@@ -41,23 +41,22 @@ private:
 
 class detail::BareFunction {
 public:
-  static bool prepare(TweezeBareCall &call, const TweezeBareLayout *layout) {
+  static bool prepare(TweezeBareCall &call, const TweezeBareLayout *layouts) {
     const Function &function = call.function->value;
     const Signature &signature = function.entry->signature;
     assert(function.module->device == Device::Cpu &&
            signature.results.size() == 1);
     size_t numSlots = 0;
-    uint8_t *addressSlot = call.addressSlots;
-    for (const TensorSpec &spec : signature.arguments) {
+    for (auto [i, spec] : llvm::enumerate(signature.arguments)) {
       size_t rank = spec.shape.size();
       if (numSlots + slots::countForTensor(rank) > TweezeBareMaxSlots)
         return false;
-      *addressSlot++ = numSlots + slots::kDataSlot;
+      call.addressSlots[i] = numSlots + slots::kDataSlot;
+      call.shapeSlots[i] = numSlots + slots::kShapeSlot;
       slots::writeTensor(&call.slots[numSlots], /*base=*/nullptr,
-                         /*data=*/nullptr, rank, layout->shape,
-                         layout->strides);
+                         /*data=*/nullptr, rank, layouts[i].shape,
+                         layouts[i].strides);
       numSlots += slots::countForTensor(rank);
-      ++layout;
     }
     size_t resultRank = signature.results.front().shape.size();
     return slots::countForTensor(resultRank) <= TweezeBareMaxSlots &&

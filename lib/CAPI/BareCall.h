@@ -33,6 +33,7 @@ typedef struct TweezeBareLayout {
 typedef struct TweezeBareCall {
   const TweezeFunction *function;
   uint8_t addressSlots[TweezeBareMaxSlots];
+  uint8_t shapeSlots[TweezeBareMaxSlots];
   uint64_t slots[TweezeBareMaxSlots];
 } TweezeBareCall;
 
@@ -45,6 +46,12 @@ bool tweezeBareCallPrepare(TweezeBareCall *call, const TweezeFunction *function,
 static inline void tweezeBareCallSetAddress(TweezeBareCall *call,
                                             size_t argument, const void *data) {
   call->slots[call->addressSlots[argument]] = (uintptr_t)data;
+}
+
+/// Changes the first extent of an argument, which its type must leave open.
+static inline void tweezeBareCallSetLength(TweezeBareCall *call,
+                                           size_t argument, int64_t length) {
+  call->slots[call->shapeSlots[argument]] = length;
 }
 
 /// Has the function write its result, row-major, to the `size` bytes at

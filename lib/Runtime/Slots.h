@@ -26,10 +26,11 @@ namespace mlir::tweeze::runtime::slots {
 using EntryPoint = void (*)(const uint64_t *arguments, uint64_t *results,
                             int64_t *status);
 
-/// Where a tensor's `data` is among its slots.
+/// Where a tensor's `data` and its extents are among its slots.
 constexpr size_t kDataSlot = 1;
+constexpr size_t kShapeSlot = 3;
 
-constexpr size_t countForTensor(size_t rank) { return 3 + 2 * rank; }
+constexpr size_t countForTensor(size_t rank) { return kShapeSlot + 2 * rank; }
 
 /// Returns enough slots for any value of `rank`.
 constexpr size_t countForAny(size_t rank) {
@@ -90,7 +91,7 @@ inline TensorResult takeTensor(const uint64_t *&next, size_t rank) {
   next += countForTensor(rank);
   return {reinterpret_cast<void *>(first[0]),
           reinterpret_cast<const void *>(first[kDataSlot]),
-          reinterpret_cast<const int64_t *>(first + 3)};
+          reinterpret_cast<const int64_t *>(first + kShapeSlot)};
 }
 
 } // namespace mlir::tweeze::runtime::slots

@@ -73,7 +73,8 @@ static nb::object gather(nb::handle getKernel, nb::handle paramsObject,
   const Gpu *gpu =
       function.placeResults(indices, function.placeResults(params, nullptr));
   TweezeTensor *result = nullptr;
-  function.call(2, arguments, 1, &result, gpu, plan.isBrief());
+  function.call(2, arguments, 1, &result, gpu,
+                GatherPlan::isBrief(plan.numBytes));
   return wrapTensor(TensorHandle(result),
                     reinterpret_cast<PyObject *>(params.dtype), plan.resultRank,
                     plan.resultShape, gpu);

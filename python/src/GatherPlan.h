@@ -66,7 +66,7 @@ struct GatherPlan {
   GatherPlan(const Array &params, const Array &indices, int batchDims);
 
   /// Returns whether the call is over before another thread could run.
-  bool isBrief() const { return numBytes < 1 << 16; }
+  static bool isBrief(double numBytes) { return numBytes < 1 << 16; }
 
   Layout table;
   Layout tuples;

@@ -1,7 +1,8 @@
 //===- SmallGather.cpp - A gather_nd with little overhead -----------------===//
 //
 // Planning a small call takes longer than running it, and a loop mostly repeats
-// the same few shapes. So the last plans are kept, ready to run at any address.
+// the same few shapes. So the last plans are kept, ready to run at any address
+// and, without batch dimensions, for any first extent of the indices.
 // The GIL guards them: nothing here runs Python code, which could release it.
 //
 //===----------------------------------------------------------------------===//
@@ -31,25 +32,34 @@ struct Request {
   PyArrayObject *indices;
   int64_t batchDims;
   nb::handle mode;
+
+  /// Returns the first extent of the indices if all that it does to a plan is
+  /// to multiply its sizes, and otherwise 1.
+  int64_t countRepeats() const {
+    return batchDims == 0 && PyArray_NDIM(indices) > 1
+               ? std::max<int64_t>(PyArray_DIM(indices, 0), 1)
+               : 1;
+  }
 };
 
 /// All that a plan takes from an array of numbers.
 class Form {
 public:
-  void assign(PyArrayObject *array) {
+  /// If `isRepeated`, the first extent counts only as being more than 1.
+  void assign(PyArrayObject *array, bool isRepeated = false) {
     typeNumber = PyArray_TYPE(array);
     byteOrder = PyArray_DESCR(array)->byteorder;
     misalignment = getMisalignment(array);
     rank = PyArray_NDIM(array);
     for (int dim = 0; dim < rank; ++dim)
-      dims[dim] = getDim(array, dim);
+      dims[dim] = getDim(array, dim, isRepeated);
   }
 
-  bool matches(PyArrayObject *array) const {
+  bool matches(PyArrayObject *array, bool isRepeated = false) const {
     if (rank != PyArray_NDIM(array))
       return false;
     for (int dim = 0; dim < rank; ++dim)
-      if (dims[dim] != getDim(array, dim))
+      if (dims[dim] != getDim(array, dim, isRepeated))
         return false;
     return typeNumber == PyArray_TYPE(array) &&
            byteOrder == PyArray_DESCR(array)->byteorder &&
@@ -59,8 +69,9 @@ public:
 private:
   using Dim = std::pair<int64_t, int64_t>;
 
-  static Dim getDim(PyArrayObject *array, int dim) {
-    return {PyArray_DIM(array, dim), PyArray_STRIDE(array, dim)};
+  static Dim getDim(PyArrayObject *array, int dim, bool isRepeated) {
+    return {isRepeated && dim == 0 ? -1 : PyArray_DIM(array, dim),
+            PyArray_STRIDE(array, dim)};
   }
   static uintptr_t getMisalignment(PyArrayObject *array) {
     return reinterpret_cast<uintptr_t>(PyArray_DATA(array)) % sizeof(int64_t);
@@ -78,7 +89,8 @@ class PreparedGather {
 public:
   bool matches(const Request &request) const {
     return request.mode.is(mode) && batchDims == request.batchDims &&
-           indices.matches(request.indices) && params.matches(request.params);
+           indices.matches(request.indices, request.countRepeats() > 1) &&
+           params.matches(request.params);
   }
 
   /// Returns the kernel, or null if Python's cache has dropped it.
@@ -87,7 +99,8 @@ public:
   /// Returns the kernel, or null if the request must take the ordinary way.
   nb::object prepare(const Request &request, nb::handle cpu);
 
-  /// The caller must hold the kernel. Returns null on a failure.
+  /// The caller must hold the kernel. Returns null if the call is too large, or
+  /// fails.
   nb::object run(const Request &request);
 
 private:
@@ -98,11 +111,17 @@ private:
   Form params;
 
   nb::object weakKernel;
-  bool isBrief = false;
-  size_t resultSize = 0;
   int resultRank = 0;
   int64_t resultShape[2 * kMaxRank] = {};
   TweezeBareCall call = {};
+
+  /// The sizes that a request's repeats multiply.
+  struct {
+    double numBytes;
+    int64_t tuplesLength;
+    int64_t resultLength;
+    int64_t resultSize;
+  } each = {};
 };
 
 struct RecentGathers {
@@ -134,13 +153,16 @@ nb::object PreparedGather::prepare(const Request &request, nb::handle cpu) {
                              layouts))
     return {};
   weakKernel = nb::borrow(weak);
-  isBrief = plan.isBrief();
-  resultSize = table.getItemSize();
+  int64_t resultSize = table.getItemSize();
   resultRank = plan.resultRank;
   for (int dim = 0; dim < resultRank; ++dim)
     resultSize *= resultShape[dim] = plan.resultShape[dim];
+  int64_t repeats = request.countRepeats();
+  each = {plan.numBytes / static_cast<double>(repeats),
+          plan.tuples.shape[0] / repeats, resultShape[0] / repeats,
+          resultSize / repeats};
   params.assign(request.params);
-  indices.assign(request.indices);
+  indices.assign(request.indices, repeats > 1);
   batchDims = request.batchDims;
   mode = nb::borrow(request.mode);
   return kernel;
@@ -153,6 +175,13 @@ static bool runWithoutGil(TweezeBareCall call, void *result, size_t size) {
 }
 
 nb::object PreparedGather::run(const Request &request) {
+  int64_t repeats = request.countRepeats();
+  double numBytes = each.numBytes * static_cast<double>(repeats);
+  if (numBytes > kMaxTriedBytes)
+    return {};
+  size_t resultSize = each.resultSize * repeats;
+  resultShape[0] = each.resultLength * repeats;
+  tweezeBareCallSetLength(&call, 1, each.tuplesLength * repeats);
   tweezeBareCallSetAddress(&call, 0, PyArray_DATA(request.params));
   tweezeBareCallSetAddress(&call, 1, PyArray_DATA(request.indices));
   Storage storage(resultSize);
@@ -160,8 +189,9 @@ nb::object PreparedGather::run(const Request &request) {
       reinterpret_cast<PyObject *>(PyArray_DESCR(request.params)), resultRank,
       resultShape, /*strides=*/nullptr, storage.data, std::move(storage.owner),
       /*isWritable=*/true);
-  if (isBrief ? tweezeBareCallRun(&call, storage.data, resultSize)
-              : runWithoutGil(call, storage.data, resultSize))
+  if (GatherPlan::isBrief(numBytes)
+          ? tweezeBareCallRun(&call, storage.data, resultSize)
+          : runWithoutGil(call, storage.data, resultSize))
     return result;
   return {};
 }

@@ -120,6 +120,57 @@ def test_a_plan_serves_only_its_own_calls(first):
             )
 
 
+def test_a_plan_for_aligned_arrays_serves_no_others(compilations):
+    """Most processors would forgive it, so the results alone cannot tell."""
+    picks = WORDS % 4
+    call_again(SQUARE, picks)
+    assert call_again(SQUARE, shift(picks, 1))[1]
+    assert len(compilations) == 1
+    tw.gather_nd(shift(SQUARE, 1), picks)
+    assert len(compilations) == 2
+
+
+GRID = np.random.default_rng(0).integers(4, size=(40, 3, 2))
+
+
+@pytest.mark.parametrize(
+    "indices",
+    [
+        GRID,
+        GRID[::-2],
+        GRID[:, 0],
+        GRID[:, :2],
+        GRID[:, :0],
+        GRID[..., :0],
+        GRID[:, None],
+        np.asfortranarray(GRID),
+        np.broadcast_to(GRID[0], GRID.shape),
+    ],
+)
+def test_a_plan_serves_any_number_of_indices(indices):
+    for count in 1, 1, 5, 17, 2, 0, 0, 3, 1, 20:
+        np.testing.assert_array_equal(
+            tw.gather_nd(TABLE, indices[:count]),
+            reference.gather_nd(TABLE, indices[:count]),
+            strict=True,
+        )
+
+
+def test_a_plan_does_not_stretch_to_a_deeper_index_or_a_larger_batch():
+    call_again(TABLE, PICKS[0])
+    assert tw.gather_nd(TABLE, np.array([3, 1, 1])) == 39
+    call_again(TABLE[:2], PICKS[:2], 1, out_of_bounds="clamp")
+    with pytest.raises(ValueError, match="batch extents"):
+        tw.gather_nd(TABLE[:2], PICKS, 1, out_of_bounds="clamp")
+
+
+def test_a_plan_does_not_stretch_to_a_size_that_overflows():
+    table, zeros = np.zeros((2, 16)), np.broadcast_to(np.int8(0), (2**57 + 1, 1))
+    call_again(table, zeros[:2])
+    with pytest.raises(MemoryError):
+        tw.gather_nd(table, zeros)
+
+
 @pytest.mark.parametrize("count", [1, 7, 2**14 - 1, 2**14, 2**18])
 def test_results_are_aligned_and_apart_and_freed(count):
     table, picks = np.arange(3, dtype=np.int32), np.ones((count, 1), np.int8)
@@ -157,9 +208,8 @@ def test_many_dimensions(rank):
 
 
 def test_threads_replace_plans_that_are_running():
-    table = np.arange(100)
-
     def is_right(number):
+        table = np.arange(100 + number % 11)
         picks = np.full((20_000 + number % 23, 1), number % 100)
         return np.array_equal(tw.gather_nd(table, picks), picks[:, 0])
 
