@@ -21,10 +21,14 @@ bool tweeze::isVectorGather(const KernelInfo &kernel, const Cpu &cpu,
   };
   // Without gathers, only the work of several coordinates is worth the lanes.
   int numReads = 0;
+  bool usesGathers = cpu.hasGathers();
   op.walk([&](memref::LoadOp load) {
-    numReads += !Widener::isScattered(load, kernel, loop);
+    if (Widener::isScattered(load, kernel, loop))
+      usesGathers &= Widener::fitsOneGather(load);
+    else
+      ++numReads;
   });
-  bool gains = cpu.hasGathers() || (cpu.hasWideVectors() && numReads > 1);
+  bool gains = usesGathers || (cpu.hasWideVectors() && numReads > 1);
   if (!gains || !work.hasIndirectRead || work.size > Widener::kMaxBodySize ||
       kernel.getRowLoop() || !kernel.onlyFillsNewBuffers() ||
       !kernel.getPassConditions() ||

@@ -128,6 +128,10 @@ bool Widener::isScattered(memref::LoadOp load, const KernelInfo &kernel,
   return !matchInterleaved(load, kernel, loop);
 }
 
+bool Widener::fitsOneGather(memref::LoadOp load) {
+  return getElementSize(load.getMemRef()) <= kWordSize;
+}
+
 bool Widener::canWiden(Operation *op, const KernelInfo &kernel, unsigned loop) {
   auto isLane = [](Type type) { return type.isIntOrIndexOrFloat(); };
   if (!llvm::all_of(op->getResultTypes(), isLane))
@@ -226,6 +230,20 @@ void Widener::assumePasses() {
     vectors[condition] = spread(b.boolean(true));
 }
 
+Value Widener::gatherWords(memref::LoadOp load, Value offsets, Value mask) {
+  Value table = load.getMemRef();
+  // LLVM would undo a mere truncation, and then need two instructions.
+  if (load.getIndices().size() == 1)
+    offsets = b.minUnsigned(
+        offsets,
+        spread(b.convert(getBufferExtents(b, table)[0], b.getI32Type())));
+  Value flat = flatten(b, table);
+  Value start = b.index(0);
+  return vector::GatherOp::create(b, widen(load.getType()), flat, start,
+                                  offsets, mask,
+                                  spread(b.zero(load.getType())));
+}
+
 /// Fetches the word that each element starts, or the table's last word, and
 /// shifts the element down.
 Value Widener::gatherFromWords(memref::LoadOp load, Value offsets, Value mask) {
@@ -275,15 +293,11 @@ Value Widener::read(memref::LoadOp load, Value mask) {
   std::optional<Interleaved> access = matchInterleaved(load, kernel, loop);
   if (!access) {
     Value offsets = getOffsets(load);
-    if (!hasGathers)
+    if (!hasGathers || !fitsOneGather(load))
       return gatherByLanes(load, offsets, mask);
-    if (getElementSize(table) < kWordSize)
-      return gatherFromWords(load, offsets, mask);
-    Value flat = flatten(b, table);
-    Value start = b.index(0);
-    return vector::GatherOp::create(b, widen(load.getType()), flat, start,
-                                    offsets, mask,
-                                    spread(b.zero(load.getType())));
+    return getElementSize(table) < kWordSize
+               ? gatherFromWords(load, offsets, mask)
+               : gatherWords(load, offsets, mask);
   }
 
   Values at = getFirstLanes(load.getIndices());

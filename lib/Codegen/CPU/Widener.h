@@ -22,6 +22,9 @@ public:
   /// Returns whether the lanes of `load` lie anywhere, and need a gather.
   static bool isScattered(memref::LoadOp load, const KernelInfo &kernel,
                           unsigned loop);
+  /// Returns whether one gather instruction would read all lanes of `load`. Two
+  /// take longer than scalar loads, as much of their cost is fixed.
+  static bool fitsOneGather(memref::LoadOp load);
   /// Returns whether the tables and bounds suit 32 bits, at run time. Nothing
   /// that is widened may run otherwise.
   static Value fitsNarrowLanes(ScalarBuilder &b, const KernelInfo &kernel,
@@ -52,6 +55,7 @@ private:
   Value narrow(Value original);
   Values getFirstLanes(ValueRange originals);
   Value read(memref::LoadOp load, Value mask);
+  Value gatherWords(memref::LoadOp load, Value offsets, Value mask);
   Value gatherFromWords(memref::LoadOp load, Value offsets, Value mask);
   Value gatherByLanes(memref::LoadOp load, Value offsets, Value mask);
   Values emitBlock(Block &block, Value mask);

@@ -15,6 +15,16 @@ func.func @points(%table: tensor<?x?xf32>, %at: tensor<?x2xi32>) -> tensor<?xf32
   return %0 : tensor<?xf32>
 }
 
+// Sixteen lanes of 8 bytes would take two gather instructions.
+// CHECK-LABEL: func.func private @wide_points.body.task
+// CHECK-NOT: vector.gather
+// CHECK: vector.from_elements {{.*}} : vector<16xf64>
+// CHECK-LABEL: func.func private @wide_points.body(
+func.func @wide_points(%table: tensor<?x?xf64>, %at: tensor<?x2xi32>) -> tensor<?xf64> {
+  %0 = tweeze.gather_nd %table[%at] : (tensor<?x?xf64>, tensor<?x2xi32>) -> tensor<?xf64>
+  return %0 : tensor<?xf64>
+}
+
 // Without gathers, the lanes are loaded one by one, and need no mask.
 // NARROW-LABEL: func.func private @deep_points.body.task
 // NARROW-COUNT-16: vector.load {{.*}} vector<4xi32>
