@@ -181,6 +181,7 @@ def test_results_are_aligned_and_apart_and_freed(count):
     assert (first == 1).all()
     assert (second == 2).all()
 
+    tw.gather_nd(table, picks)  # The memory of one small result is kept.
     tracemalloc.start()
     try:
         for _ in range(1000):

@@ -148,12 +148,16 @@ void LoopNestBuilder::buildRows(Value begin, Value end) {
   // The state is the rows left, the minima, the position and the one ahead.
   Values state = {b.sub(end, begin)};
   state.append(numChecks, none);
-  state.append(b.delinearize(begin, extents));
+  Values first = b.delinearize(begin, extents);
+  state.append(first);
+  auto lookAhead = [&] {
+    Value row = b.add(begin, prefetcher.getDistance());
+    return b.delinearize(b.remUnsigned(row, b.product(extents)), extents);
+  };
+  // A run ends where either position wraps, so an unused one keeps in step.
   if (prefetcher.isNeeded())
     state.append(
-        b.delinearize(b.remUnsigned(b.add(begin, prefetcher.getDistance()),
-                                    b.product(extents)),
-                      extents));
+        b.ifElse(prefetcher.getCondition(), lookAhead, [&] { return first; }));
 
   auto buildStep = [&](ValueRange carried) {
     Values position(carried.slice(1 + numChecks, rank));
