@@ -164,9 +164,10 @@ def test_a_plan_does_not_stretch_to_a_deeper_index_or_a_larger_batch():
         tw.gather_nd(TABLE[:2], PICKS, 1, out_of_bounds="clamp")
 
 
-def test_a_plan_does_not_stretch_to_a_size_that_overflows():
+def test_a_plan_does_not_stretch_to_large_calls():
     table, zeros = np.zeros((2, 16)), np.broadcast_to(np.int8(0), (2**57 + 1, 1))
-    call_again(table, zeros[:2])
+    assert not call_again(table, zeros[:2])[1]
+    assert call_again(table, zeros[: 2**16])[1]
     with pytest.raises(MemoryError):
         tw.gather_nd(table, zeros)
 
