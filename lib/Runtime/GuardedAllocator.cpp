@@ -46,7 +46,8 @@ public:
     if (mapped == MAP_FAILED)
       return nullptr;
     char *first = static_cast<char *>(mapped) + pageSize;
-    if (mprotect(first, room, PROT_READ | PROT_WRITE) != 0) {
+    // QEMU refuses an empty range.
+    if (room != 0 && mprotect(first, room, PROT_READ | PROT_WRITE) != 0) {
       munmap(mapped, room + 2 * pageSize);
       return nullptr;
     }
