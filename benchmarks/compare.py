@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+import growth
 import report
 import sweep
 from costs import Costs, describe_baselines, measure_costs
@@ -24,7 +25,6 @@ PAGE = ROOT / "docs/performance.md"
 CHART = "performance.svg"
 ROUNDS, TURN_SECONDS = 5, 0.04
 SWEEP_ROUNDS, SWEEP_TURN_SECONDS = 3, 0.01
-GROWTH = 10
 
 T = TypeVar("T")
 Outcomes = dict[str, Outcome]
@@ -116,8 +116,14 @@ def find_losses(names: Sequence[str], options: argparse.Namespace) -> Iterable[s
 
 
 def grow(names: Sequence[str], options: argparse.Namespace) -> Iterable[str]:
-    small, large = (collect_costs(names, options.scale * n) for n in (1, GROWTH))
-    yield report.tabulate_growth(small, large)
+    small, large = (collect_costs(names, options.scale * n) for n in (1, growth.FACTOR))
+    times = {}
+    for name in names:
+        times[name] = in_new_process(growth.measure_growth, name, options.scale)
+        summary = f"{times[name].ratio:.1f} times as long"
+        report.show_progress("growth", len(times), len(names), name, summary)
+    yield report.tabulate_growth(times, small, large)
+    yield report.tabulate_reads(growth.measure_random_reads(options.scale))
 
 
 def parse_options() -> tuple[list[str], argparse.Namespace]:

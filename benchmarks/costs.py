@@ -33,8 +33,8 @@ class Costs(NamedTuple):
         return 1.5 * self.result_bytes + self.span_bytes
 
 
-def _prepare(name: str, scale: float) -> Idiom:
-    return next(get_idioms(TWEEZE, WORKLOADS[name].make(Source(scale))))
+def prepare(name: str, source: Source) -> Idiom:
+    return next(get_idioms(TWEEZE, WORKLOADS[name].make(source)))
 
 
 def _read_memory(field: str) -> int:
@@ -54,12 +54,12 @@ def _count_bytes(result: Any) -> tuple[int, int]:
 def measure_costs(name: str, scale: float) -> Costs:
     """Needs a new process, in which nothing is compiled and no memory is pooled."""
     # On so small an input, compiling is all that takes time.
-    small = _prepare(name, COMPILE_SCALE)
+    small = prepare(name, Source(COMPILE_SCALE))
     start = time.perf_counter()
     _held = small.call()  # Once freed, its memory could serve the measured call.
     compile_seconds = time.perf_counter() - start
 
-    idiom = _prepare(name, scale)
+    idiom = prepare(name, Source(scale))
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")  # Resets VmHWM, the peak.

@@ -46,14 +46,19 @@ def text_from_records(records: Array) -> Text:
 
 
 class Source:
-    """Draws inputs. `scale` multiplies the extents that are passed through `size`."""
+    """Draws inputs, and scales the extents that are passed through its methods."""
 
-    def __init__(self, scale: float) -> None:
+    def __init__(self, scale: float, table_scale: float | None = None) -> None:
         self.scale = scale
+        self.table_scale = table_scale or scale
         self.random = np.random.default_rng(0)
 
     def size(self, extent: int) -> int:
         return max(round(extent * self.scale), 1)
+
+    def table_size(self, extent: int) -> int:
+        """Is `size`, for an extent along which a table is read at random."""
+        return max(round(extent * self.table_scale), 1)
 
     def table(self, shape: Shape, dtype: DTypeLike = np.float32) -> Array:
         table = allocate(shape, dtype)

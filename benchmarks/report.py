@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 from costs import Costs
+from growth import Growth
 from libraries import NAMES
 from race import Outcome
 from workloads import WORKLOADS
@@ -117,25 +118,31 @@ def tabulate_costs(costs: dict[str, Costs]) -> str:
     )
 
 
-def tabulate_growth(small: dict[str, Costs], large: dict[str, Costs]) -> str:
+def tabulate_growth(
+    times: dict[str, Growth], small: dict[str, Costs], large: dict[str, Costs]
+) -> str:
     rows = []
-    for name, after in large.items():
-        before = small[name]
-        time = after.seconds / before.seconds
-        peak = (
-            f"{after.peak_bytes / before.peak_bytes:.1f}" if before.peak_bytes else ""
-        )
+    for name, time in times.items():
+        before, after = small[name].peak_bytes, large[name].peak_bytes
         rows.append(
             [
                 name,
-                format_ms(after.seconds),
-                f"{time:.1f}",
-                *_format_memory(after),
-                peak,
+                format_ms(time.seconds),
+                f"{time.ratio:.1f}",
+                f"{time.ratio_with_same_table:.1f}",
+                *_format_memory(large[name]),
+                f"{after / before:.1f}" if before else "",
             ]
         )
-    header = ["Workload", "Tweeze, ms", "Time growth", *MEMORY_HEADER, "Peak growth"]
-    return format_table(header, rows)
+    header = ["Workload", "Tweeze, ms", "Time growth", "With the same table"]
+    return format_table([*header, *MEMORY_HEADER, "Peak growth"], rows)
+
+
+def tabulate_reads(seconds: dict[int, float]) -> str:
+    return format_table(
+        ["Table, MB", *map(format_mb, seconds)],
+        [["A random read by NumPy, ns", *(f"{s * 1e9:.1f}" for s in seconds.values())]],
+    )
 
 
 def draw_chart(outcomes: dict[str, Outcome], path: Path) -> None:

@@ -37,7 +37,8 @@ def gather(
 
 
 def points(source: Source) -> Gather:
-    return gather(source, (source.size(4096), 4096), source.size(4_000_000), 2, "int64")
+    shape = (source.table_size(4096), 4096)
+    return gather(source, shape, source.size(4_000_000), 2, "int64")
 
 
 def points_cached(source: Source) -> Gather:
@@ -45,12 +46,12 @@ def points_cached(source: Source) -> Gather:
 
 
 def rows(source: Source) -> Gather:
-    shape = (source.size(1_000_000), 64)
+    shape = (source.table_size(1_000_000), 64)
     return gather(source, shape, source.size(200_000), 1, "int64")
 
 
 def pixels(source: Source) -> Gather:
-    shape = (source.size(8), 512, 512, 3)
+    shape = (source.table_size(8), 512, 512, 3)
     return gather(source, shape, source.size(2_000_000), 3, "int32")
 
 
@@ -65,7 +66,7 @@ def tiny(source: Source) -> Gather:
 
 
 def vocab(source: Source, packed: bool = True) -> StringGather:
-    table = source.ascii_text(source.size(50_000), 2, 14)
+    table = source.ascii_text(source.table_size(50_000), 2, 14)
     indices = source.indices((source.size(2_000_000),), (len(table),), "int64")
     return StringGather(table, indices, packed)
 
@@ -89,7 +90,7 @@ def utf8(source: Source) -> Substr:
 
 
 def bag(source: Source) -> Bag:
-    table = source.table((source.size(1_000_000), 64))
+    table = source.table((source.table_size(1_000_000), 64))
     return Bag(table, source.indices((source.size(8192), 32), (len(table),), "int64"))
 
 
