@@ -3,6 +3,7 @@
 #include "BareCall.h"
 
 #include "Handles.h"
+#include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "Runtime/HostAllocator.h"
 #include "tweeze/Runtime/CallScope.h"
@@ -95,4 +96,19 @@ void tweezeBareBufferDestroy(void *buffer, size_t size) {
 
 bool tweezeBareBuffersAreWatched() {
   return &runtime::getHostAllocator() != &runtime::getPooledAllocator();
+}
+
+TweezeError *tweezeBareDuplicate(const TweezeTensor *tensor, const char *device,
+                                 TweezeStream stream, TweezeTensor **copy) {
+  llvm::Expected<detail::GpuStream> gpu = detail::GpuStream::open(
+      llvm::cantFail(parseDevice(device)), {stream.ordinal, stream.handle});
+  if (!gpu)
+    return wrapError(gpu.takeError());
+  llvm::Expected<Tensor> duplicate =
+      gpu->duplicate(std::get<Tensor>(tensor->value));
+  if (llvm::Error error =
+          duplicate ? gpu->synchronize() : duplicate.takeError())
+    return wrapError(std::move(error));
+  *copy = new TweezeTensor{std::move(*duplicate)};
+  return nullptr;
 }

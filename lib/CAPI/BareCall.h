@@ -65,6 +65,10 @@ void tweezeBareBufferDestroy(void *buffer, size_t size);
 /// Returns whether guard pages or a sanitizer watch the ends of that memory.
 bool tweezeBareBuffersAreWatched(void);
 
+/// Copies a result within the GPU that it is on, and waits for that.
+TweezeError *tweezeBareDuplicate(const TweezeTensor *tensor, const char *device,
+                                 TweezeStream stream, TweezeTensor **copy);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,10 +5,12 @@ add_tweeze_library(TweezeCodegen
   LowerExpandShape.cpp
   CPU/Broadcasts.cpp
   CPU/CopyLoops.cpp
+  CPU/Cpu.cpp
   CPU/Fills.cpp
   CPU/Lookahead.cpp
   CPU/LoopNest.cpp
   CPU/NarrowRows.cpp
+  CPU/Polls.cpp
   CPU/Prefetcher.cpp
   CPU/RowCopy.cpp
   CPU/RowQueue.cpp
@@ -21,6 +23,7 @@ add_tweeze_library(TweezeCodegen
   CPU/VectorGather.cpp
   CPU/Widener.cpp
   LLVM/AddressChecks.cpp
+  LLVM/Bools.cpp
   LLVM/ClearBitsIdiom.cpp
   LLVM/ConnectRuntime.cpp
   LLVM/EntryPoints.cpp

@@ -1,7 +1,7 @@
 //===- ExpandDeallocations.cpp - Ownership without side tables ------------===//
 
 #include "Codegen/Views.h"
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

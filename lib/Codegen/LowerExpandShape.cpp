@@ -8,7 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Views.h"
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tweeze/Codegen/Passes.h"

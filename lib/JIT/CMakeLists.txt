@@ -2,6 +2,7 @@ add_tweeze_library(TweezeJIT
   Device.cpp
   Errors.cpp
   Executable.cpp
+  ForkBarrier.cpp
   Function.cpp
   GpuStream.cpp
   InvokeOnGpu.cpp

@@ -5,6 +5,7 @@
 #include "Codegen/LLVM/AddressChecks.h"
 #include "Codegen/LLVM/Optimize.h"
 #include "Frontend/ProgramReader.h"
+#include "JIT/ForkBarrier.h"
 #include "JIT/GpuStream.h"
 #include "JIT/LoadedModule.h"
 #include "JIT/ReadSignature.h"
@@ -14,6 +15,7 @@
 #include "tweeze/Codegen/GPU/KernelImage.h"
 #include "tweeze/Runtime/Cuda/Runtime.h"
 #include "tweeze/Runtime/Cuda/Simulator.h"
+#include "tweeze/Runtime/FloatMode.h"
 #include "tweeze/Runtime/Runtime.h"
 #include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
@@ -45,7 +47,8 @@ static LogicalResult readEntryPoints(ModuleOp module, LoadedModule &loaded) {
 
 static LogicalResult lower(ModuleOp module, const std::string &chip,
                            LoadedModule &loaded) {
-  FailureOr<StatusLayout> status = lowerProgram(module, {loaded.device, chip});
+  FailureOr<StatusLayout> status =
+      lowerProgram(module, {loaded.device, chip, Cpu::describeHost()});
   if (failed(status))
     return failure();
   loaded.statusSize = status->size;
@@ -84,8 +87,10 @@ getRuntimeSymbols(llvm::orc::MangleAndInterner intern) {
   add("tweezeRtCudaLaunch", tweezeRtCudaLaunch);
   add("tweezeRtCudaUpload", tweezeRtCudaUpload);
   add("tweezeRtDeallocate", tweezeRtDeallocate);
+  add("tweezeRtGetHashSeed", tweezeRtGetHashSeed);
   add("tweezeRtIsInterrupted", tweezeRtIsInterrupted);
   add("tweezeRtParallelFor", tweezeRtParallelFor);
+  add("tweezeRtPoll", tweezeRtPoll);
   add("tweezeRtSimAccess", tweezeRtSimAccess);
   return symbols;
 }
@@ -134,6 +139,9 @@ static Error load(ModuleOp module, LoadedModule &loaded) {
 
 Expected<Executable> Executable::compile(StringRef source,
                                          const CompileOptions &options) {
+  ForkBarrier forkBarrier;
+  // LLVM folds some functions by calling the C library's.
+  runtime::DefaultFloatMode floatMode;
   Expected<std::string> chip =
       options.device == Device::Cpu ? "" : detail::findChip(options.device);
   if (!chip)

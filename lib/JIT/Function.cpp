@@ -4,6 +4,7 @@
 #include "JIT/Invoke.h"
 #include "tweeze/JIT/Executable.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Support/Alignment.h"
 
 #include <list>
@@ -204,6 +205,28 @@ Expected<Results> mlir::tweeze::detail::invoke(
   return results;
 }
 
+Error mlir::tweeze::detail::separateResults(
+    Results &results, function_ref<Expected<Tensor>(const Tensor &)> copy) {
+  SmallPtrSet<const void *, 8> shown;
+  auto isShownAlready = [&](const Tensor &tensor) {
+    const Tensor::Storage &storage = tensor.getStorage();
+    return storage.ownership == Ownership::Owned &&
+           !shown.insert(storage.keepAlive.get()).second;
+  };
+  // Strings are never written, and share their bytes by design.
+  for (const AnyTensor &result : results)
+    if (const auto *strings = std::get_if<StringTensor>(&result))
+      for (const Tensor *part :
+           {&strings->begins, &strings->ends, &strings->bytes})
+        isShownAlready(*part);
+  for (AnyTensor &result : results)
+    if (auto *numbers = std::get_if<Tensor>(&result);
+        numbers && isShownAlready(*numbers))
+      if (Error error = copy(*numbers).moveInto(*numbers))
+        return error;
+  return Error::success();
+}
+
 static std::shared_ptr<const void> adoptHostBuffer(void *buffer, size_t size) {
   return {buffer, [size](void *pointer) {
             runtime::getHostAllocator().deallocate(pointer, size);
@@ -234,6 +257,11 @@ Function::call(ArrayRef<AnyTensor> arguments,
     return make_error<ArgumentError>(
         "a function compiled for the CPU cannot leave results on a device");
   runtime::CallScope scope(runtime::getHostAllocator());
-  return invoke(module, *entry, arguments,
-                {scope, MemorySpace::Host, adoptHostBuffer});
+  Expected<Results> results = invoke(
+      module, *entry, arguments, {scope, MemorySpace::Host, adoptHostBuffer});
+  if (results && results->size() > 1)
+    if (Error error = detail::separateResults(
+            *results, [](const Tensor &tensor) { return tensor.copy(); }))
+      return error;
+  return results;
 }

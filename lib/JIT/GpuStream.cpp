@@ -72,23 +72,37 @@ Error GpuStream::checkResident(const Tensor &tensor) const {
   return Error::success();
 }
 
+/// Returns a contiguous `tensor` in new memory on the GPU, filled by
+/// `transfer`.
+static Expected<Tensor>
+copyToNewBuffer(const GpuStream &stream, const Tensor &tensor,
+                decltype(&runtime::cuda::Gpu::copy) transfer) {
+  using mlir::tweeze::detail::toFailure;
+  uint64_t size = getSizeInBytes(tensor);
+  void *buffer = nullptr;
+  if (Error error =
+          toFailure(stream.gpu->allocate(size, stream.handle, buffer)))
+    return error;
+  Tensor result = Tensor::view(tensor.getElementType(), tensor.getShape(),
+                               buffer, stream.adopt(buffer));
+  if (size != 0)
+    if (Error error = toFailure((stream.gpu->*transfer)(
+            buffer, tensor.getData(), size, stream.handle)))
+      return error;
+  return result;
+}
+
 Expected<Tensor> GpuStream::upload(const Tensor &tensor) const {
   if (!tensor.isContiguous()) {
     // The copy is pageable, so it has been read by the time that it dies.
     Expected<Tensor> compact = tensor.copy();
     return compact ? upload(*compact) : compact.takeError();
   }
-  uint64_t size = getSizeInBytes(tensor);
-  void *buffer = nullptr;
-  if (Error error = toFailure(gpu->allocate(size, handle, buffer)))
-    return error;
-  Tensor result = Tensor::view(tensor.getElementType(), tensor.getShape(),
-                               buffer, adopt(buffer));
-  if (size != 0)
-    if (Error error =
-            toFailure(gpu->upload(buffer, tensor.getData(), size, handle)))
-      return error;
-  return result;
+  return copyToNewBuffer(*this, tensor, &runtime::cuda::Gpu::upload);
+}
+
+Expected<Tensor> GpuStream::duplicate(const Tensor &tensor) const {
+  return copyToNewBuffer(*this, tensor, &runtime::cuda::Gpu::copy);
 }
 
 /// Fetches everything from the lowest element to the highest, in one copy.

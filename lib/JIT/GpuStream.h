@@ -30,6 +30,8 @@ struct GpuStream {
   /// Returns a contiguous copy on the host of a tensor on the GPU.
   llvm::Expected<Tensor> download(const Tensor &tensor) const;
 
+  /// Copies a contiguous tensor within the GPU.
+  llvm::Expected<Tensor> duplicate(const Tensor &tensor) const;
   llvm::Error synchronize() const;
 
   runtime::cuda::Gpu *gpu;

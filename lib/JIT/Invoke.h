@@ -33,6 +33,13 @@ invokeOnGpu(const std::shared_ptr<const LoadedModule> &module,
             const EntryPoint &entry, llvm::ArrayRef<AnyTensor> arguments,
             const CallOptions &options);
 
+/// Replaces each result of numbers whose buffer another result shows too, by
+/// its `copy`. The compiler computes equal results once, but callers write to
+/// them.
+llvm::Error separateResults(
+    Results &results,
+    llvm::function_ref<llvm::Expected<Tensor>(const Tensor &)> copy);
+
 /// Returns whether compiled code can read `tensor` where it is.
 bool isReadableInPlace(const Tensor &tensor, bool isStrided);
 

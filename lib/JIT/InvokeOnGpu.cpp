@@ -144,10 +144,15 @@ Expected<Results> mlir::tweeze::detail::invokeOnGpu(
              {call.getScope(), MemorySpace::Device, [&](void *buffer, size_t) {
                 return stream->adopt(buffer).keepAlive;
               }});
-  if (results)
-    for (AnyTensor &result : *results)
-      for (Tensor *part : getParts(result))
-        if (Error error = transfers.handOut(*part, options.resultSpace))
-          return error;
+  if (!results)
+    return results;
+  for (AnyTensor &result : *results)
+    for (Tensor *part : getParts(result))
+      if (Error error = transfers.handOut(*part, options.resultSpace))
+        return error;
+  if (Error error = separateResults(*results, [&](const Tensor &tensor) {
+        return isOnHost(tensor) ? tensor.copy() : stream->duplicate(tensor);
+      }))
+    return error;
   return results;
 }

@@ -2,6 +2,9 @@
 
 #include "JIT/LowerProgram.h"
 
+#include "Pipelines/Stages.h"
+#include "Runtime/Cancellation.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "tweeze/Codegen/Passes.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
 #include "tweeze/Pipelines/Pipelines.h"
@@ -9,13 +12,18 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-static void buildPipeline(PassManager &pm, const Hardware &hardware) {
-  if (hardware.device == Device::Cpu) {
-    LowerToLLVMOptions options;
-    options.entryPrefix = kEntryPrefix.str();
-    options.vectorSize = hardware.vectorSize;
-    return buildLowerToLLVMPipeline(pm, options);
+namespace {
+struct StopIfCancelled : PassInstrumentation {
+  void runBeforePass(Pass *pass, Operation *) override {
+    if (runtime::Cancellation::poll())
+      signalPassFailure(pass);
   }
+};
+} // namespace
+
+static void buildPipeline(PassManager &pm, const Hardware &hardware) {
+  if (hardware.device == Device::Cpu)
+    return buildCpuPipeline(pm, hardware.cpu, kEntryPrefix);
   LowerToNVVMOptions options;
   options.entryPrefix = kEntryPrefix.str();
   if (!hardware.chip.empty())
@@ -31,6 +39,7 @@ FailureOr<StatusLayout> tweeze::lowerProgram(ModuleOp module,
   module->removeAttr(kStatusSizeAttrName);
   PassManager pm(module.getContext());
   buildPipeline(pm, hardware);
+  pm.addInstrumentation(std::make_unique<StopIfCancelled>());
   if (failed(pm.run(module)))
     return failure();
 

@@ -7,6 +7,7 @@
 #ifndef TWEEZE_LIB_JIT_LOWERPROGRAM_H
 #define TWEEZE_LIB_JIT_LOWERPROGRAM_H
 
+#include "Codegen/CPU/Cpu.h"
 #include "tweeze/JIT/Device.h"
 #include "llvm/Support/LogicalResult.h"
 
@@ -27,8 +28,8 @@ struct Hardware {
   Device device = Device::Cpu;
   /// For a GPU; empty for the pipeline's default.
   std::string chip;
-  /// For a CPU, the bytes in its widest vector register; 0 for the host's.
-  int64_t vectorSize = 0;
+  /// For a CPU.
+  Cpu cpu = {};
 };
 
 /// A place in the source that can fail.

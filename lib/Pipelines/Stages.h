@@ -3,10 +3,14 @@
 #ifndef TWEEZE_LIB_PIPELINES_STAGES_H
 #define TWEEZE_LIB_PIPELINES_STAGES_H
 
+#include "Codegen/CPU/Cpu.h"
 #include "mlir/Pass/PassManager.h"
 #include "tweeze/Conversion/Passes.h"
 
 namespace mlir::tweeze {
+
+/// The whole of `--tweeze-lower-to-llvm`, for any processor.
+void buildCpuPipeline(OpPassManager &pm, const Cpu &cpu, StringRef entryPrefix);
 
 /// From Tweeze's ops to fused kernels on buffers, which are freed.
 void addLoweringToBuffers(OpPassManager &pm, Target target);

@@ -2,6 +2,7 @@
 
 #include "tweeze/Runtime/CallScope.h"
 
+#include "Runtime/Cancellation.h"
 #include "tweeze/Runtime/Runtime.h"
 
 #include <algorithm>
@@ -82,5 +83,12 @@ void tweezeRtDeallocate(void *pointer) {
 }
 
 bool tweezeRtIsInterrupted() {
-  return CallScope::current().getInterruption().has_value();
+  // A worker has no scope.
+  return currentScope ? currentScope->getInterruption().has_value()
+                      : Cancellation::isRequested();
+}
+
+void tweezeRtPoll() {
+  if (Cancellation::poll() && currentScope)
+    currentScope->interrupt(FailureKind::Cancelled, "the call was cancelled");
 }

@@ -33,6 +33,11 @@ Allocator &runtime::getHostAllocator() {
   return replacement ? *replacement : *first;
 }
 
+/// These are made on loading. A child that was forked while another thread made
+/// them would wait forever on the guards of their statics.
+[[maybe_unused]] static const Allocator *const loaded[] = {
+    &getPooledAllocator(), &getHostAllocator()};
+
 void runtime::setHostAllocator(Allocator &allocator) {
   replacement = &allocator;
 }

@@ -3,26 +3,32 @@
 // malloc returns a large block to the kernel when it is freed, so the next call
 // faults every page in again, which takes longer than the gather that fills it.
 // Large blocks are therefore mapped here, on huge pages, and a bounded number
-// of freed bytes is kept for reuse.
+// of freed bytes is kept for reuse, for a few seconds.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/HostAllocator.h"
 
+#include "Runtime/Threads.h"
+
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <mutex>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <thread>
 #include <vector>
 
 using namespace mlir::tweeze::runtime;
+using Clock = std::chrono::steady_clock;
 
 static constexpr size_t kHugePageSize = size_t(2) << 20;
 static constexpr size_t kMinMappedSize = size_t(128) << 10;
 static constexpr size_t kMaxCachedBytes = size_t(1) << 30;
 static constexpr size_t kMaxCachedBlocks = 16;
+static constexpr std::chrono::seconds kMaxIdleTime(5);
 
 static size_t roundUp(size_t size, size_t powerOfTwo) {
   return (size + powerOfTwo - 1) & ~(powerOfTwo - 1);
@@ -65,8 +71,13 @@ public:
     // Never destroyed: results may be freed while the process exits.
     static PooledAllocator *instance = [] {
       // A child must not inherit the lock in the hands of another thread.
-      auto unlock = [] { get().mutex.unlock(); };
-      pthread_atfork([] { get().mutex.lock(); }, unlock, unlock);
+      // It has no sweeper, and would only copy the blocks when it wrote them.
+      pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
+                     [] {
+                       get().trimCache(/*maxBytes=*/0);
+                       get().hasSweeper = false;
+                       get().mutex.unlock();
+                     });
       return new PooledAllocator;
     }();
     return *instance;
@@ -100,15 +111,18 @@ public:
       return;
     }
     std::scoped_lock lock(mutex);
-    cache.push_back({pointer, size});
+    cache.push_back({pointer, size, Clock::now() + kMaxIdleTime});
     cachedBytes += size;
-    trimCache(kMaxCachedBytes);
+    if (!hasSweeper)
+      hasSweeper = startThread("tweeze-sweeper", [this] { sweep(); });
+    trimCache(hasSweeper ? kMaxCachedBytes : 0);
   }
 
 private:
   struct Block {
     void *pointer;
     size_t size;
+    Clock::time_point expiry;
   };
 
   /// Aligns by hand, with malloc's pointer stored in front, because
@@ -131,17 +145,37 @@ private:
     return pointer;
   }
 
+  void unmapOldest() {
+    size_t size = cache.front().size;
+    munmap(takeFromCache(cache.begin()), size);
+  }
+
   void trimCache(size_t maxBytes) {
-    while (cachedBytes > maxBytes || cache.size() > kMaxCachedBlocks) {
-      size_t size = cache.front().size;
-      munmap(takeFromCache(cache.begin()), size);
+    while (cachedBytes > maxBytes || cache.size() > kMaxCachedBlocks)
+      unmapOldest();
+  }
+
+  /// Unmaps each block when it expires, until none is left.
+  void sweep() {
+    std::unique_lock lock(mutex);
+    while (!cache.empty()) {
+      Clock::time_point expiry = cache.front().expiry;
+      if (expiry <= Clock::now()) {
+        unmapOldest();
+        continue;
+      }
+      lock.unlock();
+      std::this_thread::sleep_until(expiry);
+      lock.lock();
     }
+    hasSweeper = false;
   }
 
   std::mutex mutex;
   /// Freed blocks, oldest first.
   std::vector<Block> cache;
   size_t cachedBytes = 0;
+  bool hasSweeper = false;
 };
 } // namespace
 

@@ -2,6 +2,9 @@
 
 #include "Runtime/Workers.h"
 
+#include "Runtime/CpuQuota.h"
+#include "Runtime/Threads.h"
+
 // The program that links this may hold another version of Eigen.
 #define Eigen TweezeEigen // NOLINT(readability-identifier-naming)
 #include <unsupported/Eigen/CXX11/ThreadPool>
@@ -19,42 +22,32 @@ using namespace mlir::tweeze;
 /// Loops come in bursts, and waking a thread can take as long as one of them.
 static constexpr std::chrono::microseconds kLingerTime(200);
 
-static size_t getNumUsableCpus() {
-#ifdef __linux__
-  cpu_set_t cpus;
-  if (sched_getaffinity(0, sizeof(cpus), &cpus) == 0)
-    return CPU_COUNT(&cpus);
-#endif
+static size_t countUsableCpus() {
+  // One cpu_set_t holds 1,024, and the kernel refuses a set that is too small.
+  cpu_set_t cpus[8];
+  if (sched_getaffinity(0, sizeof(cpus), cpus) == 0)
+    return CPU_COUNT_S(sizeof(cpus), cpus);
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-static size_t getNumThreads() {
-  size_t numCpus = getNumUsableCpus();
+static size_t readThreadLimit() {
   const char *text = std::getenv("TWEEZE_NUM_THREADS");
   long long cap = text ? std::strtoll(text, nullptr, 10) : 0;
-  return cap > 0 ? std::min<size_t>(numCpus, cap) : numCpus;
+  return std::min<size_t>(runtime::readCpuQuota(), cap > 0 ? cap : SIZE_MAX);
 }
 
 namespace {
-/// Does without a thread that cannot be started, where std::thread would end
-/// the process. The pool is never destroyed, so none is ever joined.
+/// Does without a thread that cannot be started. A pool is never destroyed, so
+/// none is ever joined.
 // NOLINTBEGIN(readability-identifier-naming): the names are Eigen's.
 struct Environment : Eigen::StlThreadEnvironment {
   struct EnvThread {
-    std::function<void()> body;
     void OnCancel() {}
   };
 
   static EnvThread *CreateThread(std::function<void()> body) {
-    auto *thread = new EnvThread{std::move(body)};
-    auto run = [](void *self) -> void * {
-      static_cast<EnvThread *>(self)->body();
-      return nullptr;
-    };
-    pthread_t handle;
-    if (pthread_create(&handle, nullptr, run, thread) == 0)
-      pthread_detach(handle);
-    return thread;
+    runtime::startThread("tweeze-worker", std::move(body));
+    return new EnvThread;
   }
 };
 // NOLINTEND(readability-identifier-naming)
@@ -62,25 +55,38 @@ struct Environment : Eigen::StlThreadEnvironment {
 using Pool = Eigen::ThreadPoolTempl<Environment>;
 } // namespace
 
-static std::atomic<bool> hasStarted = false;
-/// Null while it starts, and where there is only one CPU.
+/// 0 until it has been read.
+static std::atomic<size_t> threadLimit = 0;
 static std::atomic<Pool *> pool = nullptr;
+static std::atomic<bool> isStarting = false;
 static std::atomic<uint64_t> numRequests = 0;
 
 /// A forked child has none of its parent's threads, so it abandons the pool and
 /// starts its own.
 [[maybe_unused]] static const int forkHandler =
     pthread_atfork(nullptr, nullptr, [] {
+      threadLimit = 0;
       pool = nullptr;
-      hasStarted = false;
+      isStarting = false;
     });
 
-size_t runtime::startWorkers() {
-  if (!hasStarted && !hasStarted.exchange(true))
-    if (size_t numThreads = getNumThreads(); numThreads > 1)
-      pool = new Pool(static_cast<int>(numThreads - 1));
+static size_t getPoolSize() {
   Pool *started = pool;
   return started ? started->NumThreads() : 0;
+}
+
+size_t runtime::startWorkers() {
+  if (threadLimit == 0)
+    threadLimit = readThreadLimit();
+  // Each thread has an affinity mask of its own, and it may change.
+  size_t wanted = std::min<size_t>(countUsableCpus(), threadLimit) - 1;
+  if (getPoolSize() < wanted && !isStarting.exchange(true)) {
+    // A pool cannot grow. The threads of a smaller one are left asleep.
+    if (getPoolSize() < wanted)
+      pool = new Pool(static_cast<int>(wanted));
+    isStarting = false;
+  }
+  return std::min(wanted, getPoolSize());
 }
 
 /// Stays awake for a while, unless the request after `request` has come.

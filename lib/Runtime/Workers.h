@@ -8,7 +8,8 @@
 
 namespace mlir::tweeze::runtime {
 
-/// Returns how many workers there are, and starts them if it is the first call.
+/// Returns how many workers the calling thread may use, and starts any that are
+/// missing.
 size_t startWorkers();
 
 /// Has `count` of the started workers call `help`, each with its own number,

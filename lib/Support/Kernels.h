@@ -9,7 +9,7 @@
 #ifndef TWEEZE_LIB_SUPPORT_KERNELS_H
 #define TWEEZE_LIB_SUPPORT_KERNELS_H
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "llvm/ADT/SetVector.h"
 

@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_SUPPORT_TENSORBUILDER_H
 #define TWEEZE_LIB_SUPPORT_TENSORBUILDER_H
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 
 namespace mlir::tweeze {
 

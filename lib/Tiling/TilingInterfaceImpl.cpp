@@ -1,7 +1,7 @@
 //===- TilingInterfaceImpl.cpp - Tiles of gather_nd and substr ------------===//
 
 #include "Dialect/IR/Shapes.h"
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "Tiling/Marks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -1,5 +1,6 @@
 add_tweeze_library(TweezeTransforms
   AllocateEarly.cpp
+  Attributes.cpp
   EnforceLimits.cpp
   FormKernels.cpp
   FreeEarly.cpp

@@ -1,6 +1,7 @@
 //===- EnforceLimits.cpp - Bounds on what the pipelines take on -----------===//
 
 #include "Dialect/IR/Shapes.h"
+#include "Transforms/Attributes.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -89,7 +90,7 @@ static LogicalResult verifyConstant(Operation *op) {
 
 /// Later passes take these marks as their own, and trust them.
 static LogicalResult verifyIsUnmarked(Operation *op) {
-  for (StringRef name : {kEntryAttrName, kTaskAttrName})
+  for (StringRef name : {kEntryAttrName, kMayInterruptAttrName, kTaskAttrName})
     if (op->hasAttr(name))
       return emitError(op->getLoc(), "the attribute '")
              << name << "' is private to Tweeze's pipelines";
@@ -179,6 +180,8 @@ struct EnforceLimitsPass
       if (failed(verifyLimits(&op, /*nesting=*/0)))
         return signalPassFailure();
     }
+    if (failed(dropForeignAttributes(getOperation())))
+      return signalPassFailure();
     limitInlining(getOperation());
   }
 };

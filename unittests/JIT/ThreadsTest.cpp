@@ -1,12 +1,15 @@
 //===- ThreadsTest.cpp - Worker threads, callers' threads and fork --------===//
 
 #include "Helpers.h"
+#include "Runtime/CpuQuota.h"
 #include "tweeze/Runtime/Runtime.h"
 
 #include <atomic>
 #include <filesystem>
+#include <fstream>
 #include <numeric>
 #include <sched.h>
+#include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
 
@@ -25,15 +28,27 @@ static bool reverses(const Function &gather, int64_t count) {
   return llvm::equal(toVector<int32_t>(results[0]), ids);
 }
 
+/// Counts the workers, and the caller. A thread names itself as it starts.
 static int countThreads() {
-  std::filesystem::directory_iterator tasks("/proc/self/task");
-  return static_cast<int>(std::distance(begin(tasks), end(tasks)));
+  auto countNamed = [](const std::string &wanted) {
+    int count = 0;
+    for (const auto &task :
+         std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string name;
+      std::ifstream(task.path() / "comm") >> name;
+      count += name == wanted ? 1 : 0;
+    }
+    return count;
+  };
+  while (countNamed("caller") > 1)
+    std::this_thread::yield();
+  return 1 + countNamed("tweeze-worker");
 }
 
 static int countCpus() {
   cpu_set_t cpus;
   sched_getaffinity(0, sizeof(cpus), &cpus);
-  return CPU_COUNT(&cpus);
+  return std::min<size_t>(CPU_COUNT(&cpus), runtime::readCpuQuota());
 }
 
 /// In a forked child, which starts with one thread, reverses `count` numbers
@@ -41,6 +56,7 @@ static int countCpus() {
 static void expectThreads(const Function &gather, const char *cap,
                           int64_t count, int expected) {
   auto run = [&] {
+    pthread_setname_np(pthread_self(), "caller");
     setenv("TWEEZE_NUM_THREADS", cap, /*overwrite=*/1);
     _exit(reverses(gather, count) && countThreads() == expected ? 0 : 1);
   };
@@ -59,6 +75,48 @@ TEST(ThreadsDeathTest, ForkedChildStartsItsOwnThreads) {
   ASSERT_TRUE(reverses(gather, kLarge));
   expectThreads(gather, "", kLarge, countCpus());
   EXPECT_TRUE(reverses(gather, kLarge));
+}
+
+TEST(ThreadsDeathTest, WorkersFollowTheAffinityMask) {
+  Function gather = compile(kGatherPoints);
+  auto run = [&] {
+    pthread_setname_np(pthread_self(), "caller");
+    unsetenv("TWEEZE_NUM_THREADS");
+    cpu_set_t all;
+    cpu_set_t one;
+    sched_getaffinity(0, sizeof(all), &all);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof(one), &one);
+    bool isAlone = reverses(gather, kLarge) && countThreads() == 1;
+    sched_setaffinity(0, sizeof(all), &all);
+    bool hasHelp = reverses(gather, kLarge) && countThreads() == countCpus();
+    _exit(isAlone && hasHelp ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST(ThreadsDeathTest, ForkWaitsForTheCompiler) {
+  auto run = [] {
+    alarm(120);
+    std::atomic<bool> isDone = false;
+    std::thread first(
+        [&] { isDone = reverses(compile(kGatherPoints), kLarge); });
+    int numChildren = 0;
+    for (; numChildren < 8 && !isDone; ++numChildren) {
+      if (fork() == 0) {
+        alarm(120);
+        _exit(reverses(compile(kGatherPoints), kLarge) ? 0 : 1);
+      }
+      usleep(500);
+    }
+    int status = 0;
+    while (status == 0 && numChildren-- > 0)
+      wait(&status);
+    first.join();
+    _exit(status == 0 ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
 TEST(ThreadsTest, ManyThreadsCompileAndCall) {

@@ -45,8 +45,9 @@ public:
   const Signature &getSignature() const;
 
   /// Runs the function. Any number of threads may do so at once. Arguments are
-  /// never written; results are contiguous, and may borrow from them. Fails
-  /// with an ArgumentError or a Failure.
+  /// never written; results are contiguous, and may borrow from them. An Owned
+  /// result of numbers shares its memory with no other. Fails with an
+  /// ArgumentError or a Failure.
   llvm::Expected<llvm::SmallVector<AnyTensor, 1>>
   call(llvm::ArrayRef<AnyTensor> arguments,
        const CallOptions &options = {}) const;

@@ -15,7 +15,7 @@
 namespace mlir::tweeze {
 
 /// The element types that can cross into compiled code. `index` is I64, and a
-/// Bool is a byte that holds 0 or 1.
+/// Bool is a byte that is true unless it is 0.
 enum class ElementType : uint8_t {
   Bool,
   I8,

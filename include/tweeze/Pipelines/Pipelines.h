@@ -42,7 +42,7 @@ struct LowerToNVVMOptions : PassPipelineOptions<LowerToNVVMOptions> {
   Option<std::string> chip{
       *this, "chip",
       llvm::cl::desc("The GPU to compile for; its PTX also runs on later ones"),
-      llvm::cl::init("sm_80")};
+      llvm::cl::init("sm_75")};
   Option<std::string> entryPrefix{
       *this, "internal-entry-prefix",
       llvm::cl::desc("Private: what each entry point's name starts with")};

@@ -8,6 +8,7 @@
 #define TWEEZE_RUNTIME_CALLSCOPE_H
 
 #include "tweeze/Runtime/Allocator.h"
+#include "tweeze/Runtime/FloatMode.h"
 #include "tweeze/Runtime/Status.h"
 
 #include <optional>
@@ -56,6 +57,7 @@ private:
     size_t size = 0;
   };
 
+  DefaultFloatMode floatMode;
   Allocator &allocator;
   CallScope *outer;
   /// Many calls have no other, and so need no list. It may be null.

@@ -36,6 +36,8 @@ enum class FailureKind : uint8_t {
   Device = 5,
   /// Data cannot be used as asked, such as text that is not a number.
   InvalidValue = 6,
+  /// Private: the Python package stopped the call, and raises its own reason.
+  Cancelled = 7,
 };
 
 namespace status {

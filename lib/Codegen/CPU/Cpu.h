@@ -3,6 +3,9 @@
 #ifndef TWEEZE_LIB_CODEGEN_CPU_CPU_H
 #define TWEEZE_LIB_CODEGEN_CPU_CPU_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
+
 #include <cstdint>
 
 namespace mlir::tweeze {
@@ -18,6 +21,12 @@ struct Cpu {
   int64_t vectorSize;
   /// Whether it gains from prefetching the lines that it is about to write.
   bool prefetchesResults;
+
+  /// Describes a processor by the features that LLVM knows it to have. Its
+  /// caches are taken to be the usual ones of its kind.
+  static Cpu describe(llvm::function_ref<bool(llvm::StringRef)> hasFeature);
+  /// Describes the processor that this runs on.
+  static Cpu describeHost();
 
   /// Before AVX-512, many processors gather no faster than scalar loads do.
   bool hasGathers() const { return vectorSize >= 64; }

@@ -14,6 +14,7 @@
 
 #include "Codegen/CPU/LoopNest.h"
 
+#include "Codegen/CPU/Polls.h"
 #include "Codegen/CPU/Runs.h"
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -27,6 +28,10 @@ static constexpr int64_t kIndirectReadCost = 32;
 static constexpr int64_t kCacheMissCost = 128;
 static constexpr int64_t kLoopCost = 128;
 
+/// A reduction polls after about this many single elements, or whole rows.
+static constexpr int64_t kElementsPerPoll = 1 << 16;
+static constexpr int64_t kRowsPerPoll = 1 << 12;
+
 namespace {
 class LoopNestBuilder {
 public:
@@ -36,7 +41,8 @@ public:
 private:
   Value countRows();
   Value estimateRowCost();
-  void buildRows(Value begin, Value end);
+  void buildRows(Value begin, Value end, Value rowsPerItem,
+                 SymbolTable &symbols);
   Values step(ArrayRef<Value> position, Value count);
   Values getLoopCoordinates(ArrayRef<Value> position);
 
@@ -107,7 +113,8 @@ void LoopNestBuilder::build(SymbolTable &symbols) {
   count = b.select(b.eq(rowsPerItem, 0), 0, count);
   buildTask(b, symbols, count, b.mul(estimateRowCost(), rowsPerItem),
             [&](Value begin, Value end) {
-              buildRows(b.mul(begin, rowsPerItem), b.mul(end, rowsPerItem));
+              buildRows(b.mul(begin, rowsPerItem), b.mul(end, rowsPerItem),
+                        rowsPerItem, symbols);
             });
 }
 
@@ -138,7 +145,10 @@ Values LoopNestBuilder::getLoopCoordinates(ArrayRef<Value> position) {
   return coordinates;
 }
 
-void LoopNestBuilder::buildRows(Value begin, Value end) {
+void LoopNestBuilder::buildRows(Value begin, Value end, Value rowsPerItem,
+                                SymbolTable &symbols) {
+  int64_t pollRows = rowSize ? kRowsPerPoll : kElementsPerPoll;
+  bool polls = getConstantIntValue(rowsPerItem).value_or(pollRows) >= pollRows;
   RunBuilder runs(b, kernel, cpu, rows, prefetcher,
                   lastLoop || !rows.isTiled() ? lastLoop : kernel.getRowLoop());
   Value none = b.i64(kNoOffender);
@@ -165,9 +175,12 @@ void LoopNestBuilder::buildRows(Value begin, Value end) {
     Value length = b.min(carried[0], b.sub(extents.back(), position.back()));
     if (!ahead.empty())
       length = b.min(length, b.sub(extents.back(), ahead.back()));
-    length = runs.limitLength(length);
+    length = runs.limitLength(polls ? b.min(length, pollRows) : length);
 
     Values next = {b.sub(carried[0], length)};
+    if (polls)
+      b.ifThen(b.le(pollRows, b.bitXor(carried[0], next[0])),
+               [&] { buildPoll(b, symbols); });
     next.append(runs.build(
         {getLoopCoordinates(position), getLoopCoordinates(ahead), length},
         carried.slice(1, numChecks)));
@@ -175,7 +188,7 @@ void LoopNestBuilder::buildRows(Value begin, Value end) {
     next.append(step(ahead, length));
     return next;
   };
-  if (rank == 1 && !prefetcher.isNeeded() && !runs.limitsLength()) {
+  if (rank == 1 && !prefetcher.isNeeded() && !runs.limitsLength() && !polls) {
     state = buildStep(state);
   } else {
     auto hasRowsLeft = [&](ValueRange carried) {

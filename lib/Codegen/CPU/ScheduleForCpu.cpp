@@ -3,6 +3,7 @@
 #include "Codegen/CPU/Broadcasts.h"
 #include "Codegen/CPU/CopyLoops.h"
 #include "Codegen/CPU/LoopNest.h"
+#include "Codegen/CPU/Polls.h"
 #include "Codegen/CPU/Scratch.h"
 #include "Codegen/CPU/Tasks.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
@@ -184,6 +185,8 @@ struct ScheduleForCpuPass
     ModuleOp module = getOperation();
     SymbolTable symbols(module);
     Cpu cpu{coreCacheSize, sharedCacheSize, vectorSize, prefetchResults};
+    for (func::FuncOp function : collect<func::FuncOp>(module))
+      pollSequentialCode(function, symbols);
     // These go first, while the effects of what they hold are still known.
     for (scf::ForallOp loop : collect<scf::ForallOp>(module))
       if (!loop->getParentOfType<scf::ForallOp>())

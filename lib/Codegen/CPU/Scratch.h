@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_CODEGEN_CPU_SCRATCH_H
 #define TWEEZE_LIB_CODEGEN_CPU_SCRATCH_H
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::tweeze {

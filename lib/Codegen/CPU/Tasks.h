@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_CODEGEN_CPU_TASKS_H
 #define TWEEZE_LIB_CODEGEN_CPU_TASKS_H
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/SymbolTable.h"
 

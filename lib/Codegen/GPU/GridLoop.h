@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_CODEGEN_GPU_GRIDLOOP_H
 #define TWEEZE_LIB_CODEGEN_GPU_GRIDLOOP_H
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace mlir::tweeze {

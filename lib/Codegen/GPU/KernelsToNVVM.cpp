@@ -1,5 +1,6 @@
 //===- KernelsToNVVM.cpp - Kernels in the LLVM and NVVM dialects ----------===//
 
+#include "Codegen/LLVM/Bools.h"
 #include "Codegen/LLVM/NarrowFloats.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
@@ -51,6 +52,7 @@ struct ConvertKernelsToNVVMPass
     if (failed(
             applyFullConversion(getOperation(), target, std::move(patterns))))
       return signalPassFailure();
+    tweeze::accessBoolsAsBytes(getOperation());
     // The simulator runs these kernels on a CPU.
     getOperation().walk(tweeze::storeWithoutBitcast);
   }

@@ -1,5 +1,6 @@
 //===- ConnectRuntime.cpp - Threads, interruption and entry points --------===//
 
+#include "Codegen/LLVM/Bools.h"
 #include "Codegen/LLVM/EntryPoints.h"
 #include "Codegen/LLVM/NarrowFloats.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
@@ -42,8 +43,8 @@ static LLVM::LLVMFuncOp buildTrampoline(LLVM::LLVMFuncOp task,
 ///   llvm.call @task(0, %count, %itemCost, %captures...)
 /// After:
 ///   llvm.call @tweezeRtParallelFor(@task.run, %closure, %count, %itemCost)
-static LogicalResult runOnThreads(LLVM::CallOp call, LLVM::LLVMFuncOp task,
-                                  SymbolTable &symbols) {
+static FailureOr<LLVM::CallOp>
+runOnThreads(LLVM::CallOp call, LLVM::LLVMFuncOp task, SymbolTable &symbols) {
   ImplicitLocOpBuilder b(call.getLoc(), call);
   auto pointer = b.getType<LLVM::LLVMPointerType>();
   FailureOr<LLVM::LLVMFuncOp> parallelFor =
@@ -68,11 +69,11 @@ static LogicalResult runOnThreads(LLVM::CallOp call, LLVM::LLVMFuncOp task,
   LLVM::StoreOp::create(b, closure, memory);
   Value trampoline =
       LLVM::AddressOfOp::create(b, buildTrampoline(task, closureType, symbols));
-  LLVM::CallOp::create(
+  auto threaded = LLVM::CallOp::create(
       b, *parallelFor,
       ValueRange{trampoline, memory, call.getOperand(1), call.getOperand(2)});
   call.erase();
-  return success();
+  return threaded;
 }
 
 /// Returns from the function right after `call` if the runtime has interrupted
@@ -113,6 +114,10 @@ struct ConnectRuntimePass
         calls.emplace_back(call, callee);
     });
 
+    // The runtime stops a task that is cancelled.
+    for (auto [call, callee] : calls)
+      if (callee->hasAttr(kTaskAttrName))
+        callee->setAttr(kMayInterruptAttrName, UnitAttr::get(&getContext()));
     // A function may be interrupted if one that it calls may.
     for (bool changed = true; changed;) {
       changed = false;
@@ -127,14 +132,16 @@ struct ConnectRuntimePass
     }
 
     for (auto [call, callee] : calls) {
-      if (callee->hasAttr(kTaskAttrName)
-              ? failed(runOnThreads(call, callee, symbols))
-              : callee->hasAttr(kMayInterruptAttrName) &&
-                    failed(returnIfInterrupted(call)))
+      FailureOr<LLVM::CallOp> made = callee->hasAttr(kTaskAttrName)
+                                         ? runOnThreads(call, callee, symbols)
+                                         : call;
+      if (failed(made) || (callee->hasAttr(kMayInterruptAttrName) &&
+                           failed(returnIfInterrupted(*made))))
         return failure();
     }
     if (failed(addEntryPoints(module, entryPrefix)))
       return failure();
+    accessBoolsAsBytes(module);
     return defineBFloatRounding(module);
   }
 

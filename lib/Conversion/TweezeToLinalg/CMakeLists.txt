@@ -8,6 +8,7 @@ add_tweeze_library(TweezeToLinalg
   Guards.cpp
   HashTable.cpp
   LookupLowering.cpp
+  Loops.cpp
   NumberLowering.cpp
   NumberSyntax.cpp
   OpLowering.cpp
@@ -23,6 +24,7 @@ add_tweeze_library(TweezeToLinalg
   Tuples.cpp
   TweezeToLinalg.cpp
   Utf8.cpp
+  Utf8Index.cpp
 
   LINK_LIBS
   TweezeDialect

@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-static FailureKind getFailureKind(Requirement kind) {
+FailureKind tweeze::getFailureKind(Requirement kind) {
   switch (kind) {
   case Requirement::OutOfRange:
     return FailureKind::OutOfRange;

@@ -12,7 +12,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 #include "Support/Speculation.h"
 
 using namespace mlir;

@@ -2,6 +2,8 @@
 
 #include "Conversion/TweezeToLinalg/HashTable.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
 using namespace mlir;
 using namespace mlir::tweeze;
 
@@ -17,25 +19,65 @@ static constexpr int kSlotsAtOnce = 2;
 /// A tag's top byte is a short string's size, or has this bit.
 static constexpr int64_t kLongBit = std::numeric_limits<int64_t>::min();
 
-/// Makes every bit of the result depend on all of `x`. The constants are the
-/// leading bits of the fractions of pi and the golden ratio.
-static Value mix(ScalarBuilder &b, Value x) {
-  auto product = arith::MulUIExtendedOp::create(
-      b, b.bitXor(x, 0x243F6A8885A308D3),
-      b.i64(static_cast<int64_t>(0x9E3779B97F4A7C15)));
+static constexpr StringLiteral kSeedFunction = "tweezeRtGetHashSeed";
+/// The leading bits of the fractions of pi and of the golden ratio.
+static constexpr int64_t kFixedSeed = 0x243F6A8885A308D3;
+static constexpr auto kMultiplier = static_cast<int64_t>(0x9E3779B97F4A7C15);
+
+LogicalResult tweeze::seedHashTables(ModuleOp module) {
+  SetVector<func::FuncOp> users;
+  module.walk([&](Operation *op) {
+    if (isa<BuildTableOp, LookupOp, ProbeTableOp>(op))
+      if (auto function = op->getParentOfType<func::FuncOp>())
+        users.insert(function);
+  });
+  if (users.empty())
+    return success();
+  if (Operation *namesake = module.lookupSymbol(kSeedFunction))
+    return namesake->emitError("the name '")
+           << kSeedFunction << "' is that of a function that a lookup calls";
+
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  auto getSeed =
+      func::FuncOp::create(builder, module.getLoc(), kSeedFunction,
+                           builder.getFunctionType({}, builder.getI64Type()));
+  getSeed.setPrivate();
+  for (func::FuncOp function : users) {
+    builder.setInsertionPointToStart(&function.front());
+    func::CallOp::create(builder, function.getLoc(), getSeed, ValueRange());
+  }
+  return success();
+}
+
+static Value getSeed(OpLowering &b) {
+  if (auto function =
+          b.getBlock()->getParent()->getParentOfType<func::FuncOp>())
+    for (auto call : function.front().getOps<func::CallOp>())
+      if (call.getCallee() == kSeedFunction &&
+          llvm::equal(call.getResultTypes(), TypeRange(b.getI64Type())))
+        return call.getResult(0);
+  return b.i64(kFixedSeed);
+}
+
+/// Makes every bit of the result depend on all of `x` and of the seed.
+static Value mix(ScalarBuilder &b, Value x, Value seed) {
+  auto product =
+      arith::MulUIExtendedOp::create(b, b.bitXor(x, seed), b.i64(kMultiplier));
   return b.bitXor(product.getLow(), product.getHigh());
 }
 
-static Value computeTag(OpLowering &b, const ByteReader &bytes, Span span) {
+static Value computeTag(OpLowering &b, const ByteReader &bytes, Span span,
+                        Value seed) {
   Value size = bytes.getSize(span);
   Value first = b.bitXor(bytes.readWord(span), b.shiftLeft(size, 56));
   auto hash = [&] {
-    Values state = b.forRange(
-        b.add(span.begin, ByteReader::kWordSize), span.end,
-        ByteReader::kWordSize, mix(b, first), [&](Value i, ValueRange soFar) {
-          Value word = bytes.readWord({b.i64(i), span.end});
-          return Values{mix(b, b.bitXor(soFar[0], word))};
-        });
+    Values state =
+        b.forRange(b.add(span.begin, ByteReader::kWordSize), span.end,
+                   ByteReader::kWordSize, mix(b, first, seed),
+                   [&](Value i, ValueRange soFar) {
+                     Value word = bytes.readWord({b.i64(i), span.end});
+                     return Values{mix(b, b.bitXor(soFar[0], word), seed)};
+                   });
     return Values{b.bitOr(state[0], kLongBit)};
   };
   return b.ifElse(
@@ -57,9 +99,9 @@ public:
   Searcher(OpLowering &b, const HashTable &table, Value bytes)
       : b(b), spans(table.spans), keyBytes(b, table.bytes), bytes(b, bytes),
         numSlots(b.i64(b.getExtents(table.slots).front())),
-        numKeys(b.i64(b.getExtents(table.spans).front())) {}
+        numKeys(b.i64(b.getExtents(table.spans).front())), seed(getSeed(b)) {}
 
-  Value getTag(Span span) { return computeTag(b, bytes, span); }
+  Value getTag(Span span) { return computeTag(b, bytes, span, seed); }
   /// There must be slots.
   Found search(Value slots, Span span, Value tag);
   /// Returns only the position, which for a short string is faster.
@@ -67,7 +109,8 @@ public:
 
 private:
   Value getHome(Value tag) {
-    return arith::MulUIExtendedOp::create(b, mix(b, tag), numSlots).getHigh();
+    return arith::MulUIExtendedOp::create(b, mix(b, tag, seed), numSlots)
+        .getHigh();
   }
   Value isKey(Value position, Span span);
 
@@ -77,6 +120,7 @@ private:
   ByteReader bytes;
   Value numSlots;
   Value numKeys;
+  Value seed;
 };
 } // namespace
 

@@ -8,7 +8,8 @@
 //
 // A short string's tag is the string itself, so finding it takes one read of
 // `slots` and nothing else. A longer one's is a hash. A key that finds its slot
-// taken goes to the next free one. The layout is private, and may change.
+// taken goes to the next free one. The layout is private, and may change. A
+// table is valid only in the process that built it, whose seed it depends on.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +19,11 @@
 #include "Conversion/TweezeToLinalg/Bytes.h"
 
 namespace mlir::tweeze {
+
+/// Has each function that uses a table ask Tweeze's runtime for the process's
+/// seed, so that no keys can be chosen to collide. Without this step, the code
+/// needs no runtime and has a fixed seed.
+LogicalResult seedHashTables(ModuleOp module);
 
 struct HashTable {
   Value slots;

@@ -3,6 +3,7 @@
 #include "Conversion/TweezeToLinalg/OpLowering.h"
 
 #include "Dialect/IR/Shapes.h"
+#include "Dialect/IR/StringShapeChecks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -28,13 +29,19 @@ Value OpLowering::hint(Value condition, bool expected) {
   return LLVM::ExpectOp::create(*this, condition, boolean(expected));
 }
 
+/// Returns what a failure calls the op that is to blame.
+static StringRef getCulprit(Operation *op) {
+  auto other = op->getAttrOfType<StringAttr>(kCulpritAttrName);
+  if (other && RegisteredOperationName::lookup(other, op->getContext()))
+    return other;
+  return isa<TweezeDialect>(op->getDialect()) ? op->getName().stripDialect()
+                                              : op->getName().getStringRef();
+}
+
 void OpLowering::beginFailure(Value condition, FailureKind kind,
                               const Twine &format) {
-  StringRef name = isa<TweezeDialect>(op->getDialect())
-                       ? op->getName().stripDialect()
-                       : op->getName().getStringRef();
   auto failIf = FailIfOp::create(*this, condition, static_cast<uint64_t>(kind),
-                                 name, format.str());
+                                 getCulprit(op), format.str());
   createBlock(&failIf.getRegion());
 }
 

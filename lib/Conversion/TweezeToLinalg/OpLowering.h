@@ -84,6 +84,8 @@ private:
   LoweringOptions options;
 };
 
+FailureKind getFailureKind(Requirement kind);
+
 /// Returns how a message names the offender among strings of `domain`.
 inline StringRef nameString(const TensorBuilder::Domain &domain) {
   return domain.shape.empty() ? "the string" : "string [{at}]";

@@ -64,36 +64,6 @@ static void appendOperand(Operation *op, Value value) {
   op->insertOperands(op->getNumOperands(), value);
 }
 
-/// Rewrites a `for` as a `while`, which can stop early.
-static scf::WhileOp rewriteAsWhile(scf::ForOp loop) {
-  ScalarBuilder b(loop);
-  Values initial = {loop.getLowerBound()};
-  llvm::append_range(initial, loop.getInitArgs());
-  Values results = b.whileLoop(
-      initial,
-      [&](ValueRange state) {
-        Values tested = {loop.getUnsignedCmp()
-                             ? b.ltUnsigned(state[0], loop.getUpperBound())
-                             : b.lt(state[0], loop.getUpperBound())};
-        llvm::append_range(tested, state);
-        return tested;
-      },
-      [&](ValueRange state) {
-        Block *body = loop.getBody();
-        for (auto [from, to] : llvm::zip_equal(body->getArguments(), state))
-          from.replaceAllUsesWith(to);
-        Values next = {b.add(state[0], loop.getStep())};
-        llvm::append_range(next, loop.getYieldedValues());
-        b.getBlock()->getOperations().splice(
-            b.getBlock()->end(), body->getOperations(), body->begin(),
-            body->getTerminator()->getIterator());
-        return next;
-      });
-  loop.replaceAllUsesWith(ArrayRef(results).drop_front());
-  loop.erase();
-  return results.front().getDefiningOp<scf::WhileOp>();
-}
-
 namespace {
 class StatusThreader {
 public:

@@ -4,6 +4,7 @@
 #define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_STEPS_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::tweeze {
@@ -38,6 +39,13 @@ void checkStringArguments(func::FuncOp function);
 
 /// Makes every unsigned integer type signless.
 void eraseSignedness(ModuleOp module);
+
+/// Rewrites a `for` as a `while`, which can stop early.
+scf::WhileOp rewriteAsWhile(scf::ForOp loop);
+
+/// Makes a `while` of each `for` whose strings may get other bytes. A host's
+/// `--canonicalize` would take them to keep the size that they start with.
+void protectCarriedBytes(ModuleOp module);
 
 /// Puts a `tweeze.internal.guard` in front of each op that must not run on the
 /// unspecified results of an op that failed.

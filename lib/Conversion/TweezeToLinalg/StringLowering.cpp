@@ -2,6 +2,7 @@
 
 #include "Conversion/TweezeToLinalg/Bytes.h"
 #include "Conversion/TweezeToLinalg/Utf8.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;
@@ -10,8 +11,9 @@ namespace {
 /// Measures and cuts spans of one `bytes` in one unit.
 class Cutter {
 public:
-  Cutter(OpLowering &b, Value bytes, StringUnit unit)
-      : b(b), utf8(b, bytes), isUtf8(unit == StringUnit::Utf8) {}
+  Cutter(OpLowering &b, Value bytes, StringUnit unit,
+         std::optional<Utf8Index> index)
+      : b(b), utf8(b, bytes, index), isUtf8(unit == StringUnit::Utf8) {}
 
   Value getLength(Span span) {
     return isUtf8 ? utf8.countUnits(span) : b.sub(span.end, span.begin);
@@ -75,6 +77,33 @@ static Type chooseSpanType(SubstrOp op) {
                       : IntegerType::get(op.getContext(), 64);
 }
 
+/// Returns whether `counts` is a constant in [low, Utf8Index::kNear].
+static bool isSurelyNear(Value counts, int64_t low) {
+  APInt count;
+  return matchPattern(counts, m_ConstantInt(&count)) && count.sge(low) &&
+         count.sle(Utf8Index::kNear);
+}
+
+static std::optional<Utf8Index>
+buildIndex(OpLowering &b, SubstrOp op, Strings input, Value pos, Value len,
+           const TensorBuilder::Domain &domain) {
+  if (op.getUnit() != StringUnit::Utf8 ||
+      (isSurelyNear(pos, -Utf8Index::kNear) &&
+       isSurelyNear(len, std::numeric_limits<int64_t>::min())))
+    return std::nullopt;
+  return Utf8Index::build(b, input.bytes, domain, [&](ArrayRef<Value> at) {
+    Span span = input.readBroadcast(b, domain, at);
+    // More units than the string has bytes are settled without a scan.
+    auto getReach = [&](Value count) {
+      return b.select(b.leUnsigned(count, b.sub(span.end, span.begin)), count,
+                      0);
+    };
+    Value start = b.i64(b.readBroadcast(pos, domain, at));
+    return b.add(getReach(b.max(start, b.sub(0, start))),
+                 getReach(b.i64(b.readBroadcast(len, domain, at))));
+  });
+}
+
 /// Builds a check, if `pos` can fail, and a kernel that narrows each span as
 /// `out_of_bounds(clamp)` does.
 static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
@@ -88,7 +117,8 @@ static Replacements lowerSubstr(OpLowering &b, SubstrOp op,
   TensorBuilder::Domain domain = b.requireResultShape(
       op.getResult(), b.requireBroadcast("input", input.begins, "pos", pos));
 
-  Cutter cutter(b, input.bytes, op.getUnit());
+  Cutter cutter(b, input.bytes, op.getUnit(),
+                buildIndex(b, op, input, pos, len, domain));
   Type spanType = chooseSpanType(op);
   auto readSpan = [&](ArrayRef<Value> at) {
     return input.readBroadcast(b, domain, at).convert(b, spanType);
@@ -125,7 +155,13 @@ static Replacements lowerLength(OpLowering &b, LengthOp op,
   Strings input = Strings::fromParts(operands.getInput());
   TensorBuilder::Domain domain =
       b.requireResultShape(op.getResult(), b.getExtents(input.begins));
-  Cutter cutter(b, input.bytes, op.getUnit());
+  std::optional<Utf8Index> index;
+  if (op.getUnit() == StringUnit::Utf8)
+    index = Utf8Index::build(b, input.bytes, domain, [&](ArrayRef<Value> at) {
+      Span span = input.read(b, at);
+      return b.sub(span.end, span.begin);
+    });
+  Cutter cutter(b, input.bytes, op.getUnit(), index);
   auto measure = [&](ArrayRef<Value> at) {
     return cutter.getLength(input.read(b, at));
   };

@@ -2,6 +2,7 @@
 
 #include "tweeze/Conversion/TweezeToLinalg.h"
 
+#include "Conversion/TweezeToLinalg/HashTable.h"
 #include "Conversion/TweezeToLinalg/OpLowering.h"
 #include "Conversion/TweezeToLinalg/Steps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -115,6 +116,8 @@ static LogicalResult finishModule(ModuleOp module,
   for (OriginalSignature &signature : signatures)
     signature.annotateFunction();
   eraseSignedness(module);
+  if (statusType != StatusType::Vector)
+    protectCarriedBytes(module);
 
   if (statusType)
     return lowerFailuresToStatus(module, *statusType);
@@ -144,7 +147,8 @@ LogicalResult TweezeToLinalg::finish(OnError onError) {
 static LogicalResult convert(ModuleOp module, LoweringOptions options,
                              std::optional<StatusType> statusType) {
   auto signatures = prepareModule(module, /*isLoweredByHost=*/nullptr);
-  if (failed(signatures))
+  bool hasRuntime = statusType == StatusType::Vector;
+  if (failed(signatures) || (hasRuntime && failed(seedHashTables(module))))
     return failure();
 
   TypeConverter converter;

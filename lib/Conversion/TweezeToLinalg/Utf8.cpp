@@ -27,12 +27,14 @@ static Value startsUnit(ScalarBuilder &b, Value bytes) {
   return b.le(arith::ConstantOp::create(b, lowest).getResult(), bytes);
 }
 
-Utf8Stepper::Utf8Stepper(OpLowering &b, Value bytes)
-    : b(b), bytes(bytes),
+Utf8Stepper::Utf8Stepper(OpLowering &b, Value bytes,
+                         std::optional<Utf8Index> index)
+    : b(b), bytes(bytes), index(index),
       windowSize(b.getOptions().useVectors ? kVectorWindowSize
                                            : kScalarWindowSize) {}
 
-Value Utf8Stepper::loadMask(Value low, int64_t size) {
+Value tweeze::loadUnitStarts(OpLowering &b, Value bytes, Value low,
+                             int64_t size) {
   Value window = vector::TransferReadOp::create(
       b, VectorType::get(size, b.getI8Type()), bytes, b.index(low),
       b.zero(b.getI8Type()), ArrayRef{true});
@@ -54,7 +56,7 @@ Value Utf8Stepper::getMask(Value low, Value high) {
     return byteByByte().front();
 
   auto atOnce = [&] {
-    Value mask = loadMask(low, windowSize);
+    Value mask = loadUnitStarts(b, bytes, low, windowSize);
     return Values{b.bitAnd(mask, b.sub(b.shiftLeft(1, b.sub(high, low)), 1))};
   };
   Value size = b.getExtents(bytes).front();
@@ -95,9 +97,12 @@ Values Utf8Stepper::skipBlocks(Value from, Value limit, Value count,
     Value goOn = b.all({b.le(kBlockSize, room), b.lt(kBlockSize, state[1])});
     return Values{goOn, state[0], state[1]};
   };
-  return b.whileLoop({from, count}, hasBlock, [&](ValueRange state) {
+  Values start = index ? index->jump(b, from, limit, count, isForward)
+                       : Values{from, count};
+  return b.whileLoop(start, hasBlock, [&](ValueRange state) {
     Value next = b.add(state[0], isForward ? kBlockSize : -kBlockSize);
-    Value mask = loadMask(isForward ? state[0] : next, kBlockSize);
+    Value mask =
+        loadUnitStarts(b, bytes, isForward ? state[0] : next, kBlockSize);
     return Values{next, b.sub(state[1], countBits(mask))};
   });
 }

@@ -4,8 +4,13 @@
 #define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_UTF8_H
 
 #include "Conversion/TweezeToLinalg/OpLowering.h"
+#include "Conversion/TweezeToLinalg/Utf8Index.h"
 
 namespace mlir::tweeze {
+
+/// Returns an i64 with a bit for each of the `size` bytes from `low` on, which
+/// must exist. It is set if the byte starts a unit.
+Value loadUnitStarts(OpLowering &b, Value bytes, Value low, int64_t size);
 
 /// Builds code that steps through the units of a span (S5). It looks at a
 /// window of bytes at a time, as a mask with one bit for each byte that starts
@@ -20,7 +25,7 @@ public:
     Value isComplete;
   };
 
-  Utf8Stepper(OpLowering &b, Value bytes);
+  Utf8Stepper(OpLowering &b, Value bytes, std::optional<Utf8Index> index);
 
   /// Skips `count` units from the beginning. `count` is unsigned.
   Stop advance(Span span, Value count);
@@ -36,14 +41,13 @@ private:
   Value findBit(Value mask, Value n);
   /// The same by a loop, which is faster where `n` is small and predictable.
   Value countToBit(Value mask, Value n);
-  /// Returns the mask of the `size` bytes from `low` on, which must exist.
-  Value loadMask(Value low, int64_t size);
   /// Moves `from` towards `limit` in large steps, while these pass fewer than
   /// `count` units. Returns where it gets to, and how many units are left.
   Values skipBlocks(Value from, Value limit, Value count, bool isForward);
 
   OpLowering &b;
   Value bytes;
+  std::optional<Utf8Index> index;
   int64_t windowSize;
 };
 

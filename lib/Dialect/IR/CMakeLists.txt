@@ -8,6 +8,7 @@ add_tweeze_library(TweezeDialect
   Shapes.cpp
   StorageOps.cpp
   StringOps.cpp
+  StringShapeChecks.cpp
   TweezeDialect.cpp
 
   LINK_LIBS

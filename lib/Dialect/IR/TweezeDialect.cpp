@@ -1,6 +1,7 @@
 //===- TweezeDialect.cpp - Registration and dialect hooks -----------------===//
 
 #include "Dialect/IR/Bytecode.h"
+#include "Dialect/IR/StringShapeChecks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -50,6 +51,11 @@ void TweezeDialect::initialize() {
 #include "tweeze/Dialect/IR/TweezeOps.cpp.inc"
       >();
   addInterfaces<TweezeBytecodeInterface, TweezeInlinerInterface>();
+}
+
+void TweezeDialect::getCanonicalizationPatterns(
+    RewritePatternSet &results) const {
+  populateStringShapeCheckPatterns(results);
 }
 
 Operation *TweezeDialect::materializeConstant(OpBuilder &builder,

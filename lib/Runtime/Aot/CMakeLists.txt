@@ -2,6 +2,7 @@
 add_tweeze_library(TweezeAot
   Call.cpp
   CallOnGpu.cpp
+  CpuFeatures.cpp
   $<TARGET_OBJECTS:TweezeCudaRuntime>
   $<TARGET_OBJECTS:TweezeRuntime>
 

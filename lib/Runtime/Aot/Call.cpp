@@ -9,6 +9,8 @@
 
 #include "Runtime/Aot/Call.h"
 
+#include "Runtime/Aot/CpuFeatures.h"
+
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -150,7 +152,8 @@ Words Call::run(const Function &function) {
   nextResult = resultSlots.data();
   Words record(function.statusSize);
   if (!scope.getInterruption())
-    function.entry(argumentSlots.data(), resultSlots.data(), record.data());
+    function.entry->load()(argumentSlots.data(), resultSlots.data(),
+                           record.data());
   return record;
 }
 
@@ -253,6 +256,18 @@ static int32_t reportFailure(TweezeAotOutcome &outcome,
   return kind;
 }
 
+/// Chooses the fastest variant that this processor runs, or says why none does.
+static std::optional<std::string> chooseVariant(const Function &function) {
+  std::string missing;
+  for (int64_t i = function.numVariants; i-- > 0 && !*function.entry;)
+    if ((missing = findMissingFeatures(function.variants[i].features)).empty())
+      *function.entry = function.variants[i].entry;
+  if (*function.entry)
+    return std::nullopt;
+  return std::string(function.name) + " was compiled for " +
+         function.variants->cpu + ", but this processor lacks " + missing;
+}
+
 int32_t aot::call(const Function &function, void *const *parameters,
                   TweezeAotOutcome *outcome, CallScope &scope,
                   Transfers *transfers) {
@@ -261,6 +276,9 @@ int32_t aot::call(const Function &function, void *const *parameters,
       std::count(parameters, results + function.numResults, nullptr) != 0)
     return refuse(outcome, TWEEZE_AOT_BAD_ARGUMENT,
                   std::string("a parameter of ") + function.name + " is null");
+
+  if (std::optional<std::string> problem = chooseVariant(function))
+    return refuse(outcome, TWEEZE_AOT_DEVICE, std::move(*problem));
 
   auto holdings = std::make_unique<Holdings>();
   Call call(*holdings, scope, transfers);

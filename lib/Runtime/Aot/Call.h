@@ -12,6 +12,8 @@
 #include "Runtime/Slots.h"
 #include "tweeze/Runtime/CallScope.h"
 
+#include <atomic>
+
 namespace mlir::tweeze::runtime::aot {
 
 /// The type of an argument or a result.
@@ -30,9 +32,21 @@ struct Site {
   const char *format;
 };
 
+/// A function's code for one kind of processor.
+struct Variant {
+  slots::EntryPoint entry;
+  const char *cpu;
+  /// What it needs, for findMissingFeatures.
+  const char *features;
+};
+
 struct Function {
   const char *name;
-  slots::EntryPoint entry;
+  /// The fastest comes last.
+  const Variant *variants;
+  int64_t numVariants;
+  /// Null until a call has chosen one.
+  std::atomic<slots::EntryPoint> *entry;
   int64_t numArguments;
   int64_t numResults;
   /// Those of the arguments, then those of the results.

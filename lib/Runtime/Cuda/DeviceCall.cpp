@@ -3,6 +3,7 @@
 #include "tweeze/Runtime/Cuda/DeviceCall.h"
 
 #include "tweeze/Runtime/Cuda/Runtime.h"
+#include "tweeze/Runtime/Runtime.h"
 
 #include <algorithm>
 #include <cassert>
@@ -66,6 +67,7 @@ void tweezeRtCudaLaunch(const void *image, const char *name, int64_t numBlocks,
                         int64_t blockSize, void **arguments) {
   if (numBlocks == 0)
     return;
+  tweezeRtPoll();
   DeviceCall &call = DeviceCall::current();
   KernelHandle kernel = nullptr;
   call.attempt(

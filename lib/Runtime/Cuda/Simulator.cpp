@@ -265,6 +265,9 @@ private:
 };
 } // namespace
 
+/// It is made on loading, for the same reason as the host's allocator.
+[[maybe_unused]] static const Simulator &loaded = Simulator::get();
+
 Gpu &runtime::cuda::getSimulator() { return Simulator::get(); }
 
 SimulatorCounters runtime::cuda::getSimulatorCounters() {

@@ -72,7 +72,7 @@ def SerializeKernelsPass : Pass<"tweeze-internal-gpu-serialize", "ModuleOp"> {
     needs libdevice, and then fails if it is missing.
   }];
   let options = [
-    Option<"chip", "chip", "std::string", [{"sm_80"}], "The chip to compile for">,
+    Option<"chip", "chip", "std::string", [{"sm_75"}], "The chip to compile for">,
     Option<"simulate", "simulate", "bool", "false",
            "Stop at optimised bitcode, for the simulator, instead of PTX">
   ];

@@ -28,6 +28,7 @@ def Tweeze_Dialect : Dialect {
     "::mlir::arith::ArithDialect",
     "::mlir::tensor::TensorDialect"
   ];
+  let hasCanonicalizer = 1;
   let hasConstantMaterializer = 1;
   let hasRegionArgAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;

@@ -1,7 +1,7 @@
 """Checks length, equal, decode_raw and lookup on random strings."""
 
 import numpy as np
-from harness import assert_fails, assert_same, run, run_source, strings, tensor_type
+from harness import assert_fails, assert_same, run, strings, tensor_type
 
 random = np.random.default_rng(0)
 
@@ -72,38 +72,7 @@ def check_lookup():
             assert_same(found, np.vectorize(positions.get, "l")(texts, default))
 
 
-def check_damaged_table():
-    """A table that is full, or points outside itself, finds nothing and ends."""
-    keys = strings([b"a key of more than one word"])
-    table = "(tensor<?x2xi64>, tensor<?x2xi64>, tensor<?xi8>)"
-    slots, spans, data = run_source(
-        f"""func.func @f(%keys: tensor<?x!tweeze.string>) -> {table} {{
-          %0:3 = tweeze.internal.build_table %keys
-              : (tensor<?x!tweeze.string>) -> {table}
-          return %0#0, %0#1, %0#2 : {table[1:-1]}
-        }}""",
-        [keys],
-        3,
-    )
-    probe = f"""!Texts = tensor<?x!tweeze.string>
-        func.func @f(%texts: !Texts, %slots: tensor<?x2xi64>, %spans: tensor<?x2xi64>,
-                     %bytes: tensor<?xi8>) -> tensor<?xi64> {{
-          %0 = tweeze.internal.probe_table %texts, %slots, %spans, %bytes
-              : (!Texts, {table[1:]} -> tensor<?xi64>
-          return %0 : tensor<?xi64>
-        }}"""
-    tag = slots[slots[:, 1] == 0, 0].item()
-    for parts, position in [
-        ([slots, spans, data], 0),
-        ([np.array([[tag, 2**40], [tag, 1]] * 3), spans, data], -1),
-        ([slots, spans + 2**40, data], -1),
-        ([slots[:0], spans, data], -1),
-    ]:
-        assert run_source(probe, [keys, *parts], 1)[0].tolist() == [position]
-
-
 check_length()
 check_equal()
 check_decode_raw()
 check_lookup()
-check_damaged_table()

@@ -1,6 +1,6 @@
 //===- ScalarBuilder.cpp - Integer arithmetic and control flow ------------===//
 
-#include "Support/ScalarBuilder.h"
+#include "Dialect/Utils/ScalarBuilder.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

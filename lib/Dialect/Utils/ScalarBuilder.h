@@ -1,7 +1,7 @@
 //===- ScalarBuilder.h - Integer arithmetic and control flow ----*- C++ -*-===//
 
-#ifndef TWEEZE_LIB_SUPPORT_SCALARBUILDER_H
-#define TWEEZE_LIB_SUPPORT_SCALARBUILDER_H
+#ifndef TWEEZE_LIB_DIALECT_UTILS_SCALARBUILDER_H
+#define TWEEZE_LIB_DIALECT_UTILS_SCALARBUILDER_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
@@ -123,4 +123,4 @@ private:
 
 } // namespace mlir::tweeze
 
-#endif // TWEEZE_LIB_SUPPORT_SCALARBUILDER_H
+#endif // TWEEZE_LIB_DIALECT_UTILS_SCALARBUILDER_H

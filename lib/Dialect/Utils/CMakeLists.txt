@@ -1,0 +1,1 @@
+target_sources(TweezeDialect PRIVATE ScalarBuilder.cpp)

@@ -1,0 +1,6 @@
+add_tweeze_unittest(TweezeRuntimeTests
+  CpuQuotaTest.cpp
+
+  LINK_LIBS
+  TweezeRuntime
+)
