@@ -54,15 +54,53 @@ static Type getOperandElement(OpImport &b) {
   return getElementTypeOrSelf(b.operands.front());
 }
 
-template <typename FloatOp, typename SignedOp, typename UnsignedOp = SignedOp>
+template <typename FloatOp, typename IntegerOp>
 static Value importBinary(OpImport &b) {
   Type type = getOperandElement(b);
   return mapElements(b, type, [&](ArrayRef<Value> x) -> Value {
     if (isa<FloatType>(type))
       return FloatOp::create(b, x[0], x[1]);
-    if (type.isUnsignedInteger())
-      return UnsignedOp::create(b, x[0], x[1]);
-    return SignedOp::create(b, x[0], x[1]);
+    return IntegerOp::create(b, x[0], x[1]);
+  });
+}
+
+/// TensorFlow defines these as `x > y ? x : y` and `x < y ? x : y`, and a NaN
+/// wins. So of two zeros the second is taken, whatever their signs.
+static Value pickExtreme(OpImport &b, Value x, Value y, bool isMaximum) {
+  auto [low, high] = isMaximum ? std::pair(y, x) : std::pair(x, y);
+  Type type = getOperandElement(b);
+  if (!isa<FloatType>(type))
+    return b.select(type.isUnsignedInteger() ? b.ltUnsigned(low, high)
+                                             : b.lt(low, high),
+                    x, y);
+  Value takesFirst =
+      b.bitOr(arith::CmpFOp::create(b, arith::CmpFPredicate::OLT, low, high),
+              arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, x, x));
+  return arith::SelectOp::create(b, takesFirst, x, y);
+}
+
+template <bool IsMaximum>
+static Value importExtreme(OpImport &b) {
+  return mapElements(b, getOperandElement(b), [&](ArrayRef<Value> x) {
+    return pickExtreme(b, x[0], x[1], IsMaximum);
+  });
+}
+
+static Value importRelu(OpImport &b) {
+  return mapElements(b, getOperandElement(b), [&](ArrayRef<Value> x) {
+    return pickExtreme(b, x[0], b.zero(x[0].getType()), /*isMaximum=*/true);
+  });
+}
+
+static Value importRelu6(OpImport &b) {
+  return mapElements(b, getOperandElement(b), [&](ArrayRef<Value> x) {
+    Type type = x[0].getType();
+    Value six = isa<FloatType>(type)
+                    ? arith::ConstantOp::create(b, b.getFloatAttr(type, 6))
+                    : b.convert(6, type);
+    return pickExtreme(b,
+                       pickExtreme(b, x[0], b.zero(type), /*isMaximum=*/true),
+                       six, /*isMaximum=*/false);
   });
 }
 
@@ -116,16 +154,38 @@ static Value importZerosLike(OpImport &b) {
                      [&](ArrayRef<Value> x) { return b.zero(x[0].getType()); });
 }
 
+/// TensorFlow reaches a float of under 32 bits by way of an f32, and so may
+/// round twice.
+static Type getStepTo(OpImport &b, Type type) {
+  return type.getIntOrFloatBitWidth() < 32 ? b.getF32Type() : type;
+}
+
 static Value convertFloat(OpImport &b, Value x, Type type) {
-  if (x.getType() == type)
+  for (Type next : {getStepTo(b, type), type}) {
+    unsigned from = x.getType().getIntOrFloatBitWidth();
+    if (from < next.getIntOrFloatBitWidth())
+      x = arith::ExtFOp::create(b, next, x);
+    else if (x.getType() != next)
+      x = arith::TruncFOp::create(b, next, x);
+  }
+  return x;
+}
+
+/// What Truncate does: clears the bits of the fraction that `type` lacks.
+static Value clearExcessBits(OpImport &b, Value x, FloatType type) {
+  auto from = cast<FloatType>(x.getType());
+  int64_t excess = static_cast<int64_t>(from.getFPMantissaWidth()) -
+                   type.getFPMantissaWidth();
+  // TensorFlow truncates to bf16 from f32 alone.
+  if (excess <= 0 || from.getWidth() > 64 || (type.isBF16() && !from.isF32()))
     return x;
-  unsigned from = x.getType().getIntOrFloatBitWidth();
-  unsigned to = type.getIntOrFloatBitWidth();
-  if (from < to)
-    return arith::ExtFOp::create(b, type, x);
-  if (from == to)
-    x = arith::ExtFOp::create(b, b.getF32Type(), x);
-  return arith::TruncFOp::create(b, type, x);
+  Value bits =
+      arith::BitcastOp::create(b, b.getIntegerType(from.getWidth()), x);
+  Value cleared = arith::BitcastOp::create(
+      b, from, b.bitAnd(bits, -(int64_t{1} << excess)));
+  // Otherwise a NaN could become an infinity.
+  return arith::SelectOp::create(
+      b, arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, x, x), x, cleared);
 }
 
 /// TensorFlow leaves a value that does not fit undefined. Here it becomes the
@@ -153,8 +213,6 @@ static Value importCast(OpImport &b) {
   Type to = b.getResultType().getElementType();
   if (from == to)
     return b.operands.front();
-  if (b.getInteger("Truncate") != 0)
-    return b.decline("Truncate is not supported");
   bool isUnsigned = from.isUnsignedInteger() || from.isInteger(1);
   return mapElements(b, to, [&](ArrayRef<Value> operands) -> Value {
     Value x = operands.front();
@@ -162,7 +220,11 @@ static Value importCast(OpImport &b) {
       if (to.isInteger(1))
         return arith::CmpFOp::create(b, arith::CmpFPredicate::UNE, x,
                                      b.zero(from));
-      return to.isInteger() ? truncateFloat(b, x, to) : convertFloat(b, x, to);
+      if (to.isInteger())
+        return truncateFloat(b, x, to);
+      if (b.getInteger("Truncate") != 0)
+        x = clearExcessBits(b, x, cast<FloatType>(to));
+      return convertFloat(b, x, to);
     }
     if (to.isInteger(1))
       return b.ne(x, 0);
@@ -170,24 +232,36 @@ static Value importCast(OpImport &b) {
       return isUnsigned ? b.convertUnsigned(x, getSignless(to))
                         : b.convert(x, getSignless(to));
     if (isUnsigned)
-      return arith::UIToFPOp::create(b, to, x);
-    return arith::SIToFPOp::create(b, to, x);
+      x = arith::UIToFPOp::create(b, getStepTo(b, to), x);
+    else
+      x = arith::SIToFPOp::create(b, getStepTo(b, to), x);
+    return convertFloat(b, x, to);
   });
 }
 
 void tweeze::addArithmeticImports(Importers &importers) {
   using namespace arith;
-  importers["tf.Add"] = {2, importBinary<AddFOp, AddIOp>};
-  importers["tf.AddV2"] = {2, importBinary<AddFOp, AddIOp>};
-  importers["tf.Cast"] = {1, importCast};
-  importers["tf.Div"] = {2, importDivide};
-  importers["tf.FloorDiv"] = {2, importFloorDivision<false>};
-  importers["tf.FloorMod"] = {2, importFloorDivision<true>};
-  importers["tf.Maximum"] = {2, importBinary<MaximumFOp, MaxSIOp, MaxUIOp>};
-  importers["tf.Minimum"] = {2, importBinary<MinimumFOp, MinSIOp, MinUIOp>};
-  importers["tf.Mul"] = {2, importBinary<MulFOp, MulIOp>};
-  importers["tf.Neg"] = {1, importNegate};
-  importers["tf.RealDiv"] = {2, importDivide};
-  importers["tf.Sub"] = {2, importBinary<SubFOp, SubIOp>};
-  importers["tf.ZerosLike"] = {1, importZerosLike};
+  using Kind = KnownAttr::Kind;
+  auto add = [&](StringRef name, int numOperands, Value (*build)(OpImport &)) {
+    importers[name] = {numOperands, build, {{"T", Kind::ElementType}}};
+  };
+  add("tf.Add", 2, importBinary<AddFOp, AddIOp>);
+  add("tf.AddV2", 2, importBinary<AddFOp, AddIOp>);
+  add("tf.Div", 2, importDivide);
+  add("tf.FloorDiv", 2, importFloorDivision<false>);
+  add("tf.FloorMod", 2, importFloorDivision<true>);
+  add("tf.Maximum", 2, importExtreme<true>);
+  add("tf.Minimum", 2, importExtreme<false>);
+  add("tf.Mul", 2, importBinary<MulFOp, MulIOp>);
+  add("tf.Neg", 1, importNegate);
+  add("tf.RealDiv", 2, importDivide);
+  add("tf.Relu", 1, importRelu);
+  add("tf.Relu6", 1, importRelu6);
+  add("tf.Sub", 2, importBinary<SubFOp, SubIOp>);
+  add("tf.ZerosLike", 1, importZerosLike);
+  importers["tf.Cast"] = {1,
+                          importCast,
+                          {{"DstT", Kind::ElementType},
+                           {"SrcT", Kind::ElementType},
+                           {"Truncate", Kind::Integer}}};
 }

@@ -2,6 +2,7 @@ add_tweeze_library(TweezeImport
   ArithmeticImports.cpp
   CoreImports.cpp
   DialectStubs.cpp
+  ForeignAttrs.cpp
   Import.cpp
   OpImport.cpp
   ShapeImports.cpp

@@ -8,8 +8,8 @@
 using namespace mlir;
 using namespace mlir::tweeze;
 
-static Value importConstant(OpImport &b) {
-  auto value = dyn_cast_if_present<DenseElementsAttr>(b.getAttr("value"));
+static Value buildConstant(OpImport &b, Attribute attr) {
+  auto value = dyn_cast_if_present<DenseElementsAttr>(attr);
   if (!value || !isa<RankedTensorType>(value.getType()))
     return b.decline("its value is not a dense tensor");
   auto type = cast<ShapedType>(getNativeType(value.getType()));
@@ -18,6 +18,56 @@ static Value importConstant(OpImport &b) {
   if (type.getElementType().isSignlessIntOrIndexOrFloat())
     return arith::ConstantOp::create(b, value);
   return ConstantOp::create(b, value);
+}
+
+static Value importConstant(OpImport &b) {
+  return buildConstant(b, b.getAttr("value"));
+}
+
+/// Returns one of ONNX's numbers or strings as an element of `type`, or null.
+static Attribute toElement(Attribute item, Type type) {
+  if (auto integer = dyn_cast<IntegerAttr>(item);
+      integer && integer.getValue().getSignificantBits() <= 64 &&
+      type.isInteger())
+    return IntegerAttr::get(type, integer.getValue().sextOrTrunc(64));
+  if (auto number = dyn_cast<FloatAttr>(item); number && type.isF32())
+    return FloatAttr::get(type, number.getValueAsDouble());
+  return isa<StringAttr>(item) && isa<StringType>(type) ? item : nullptr;
+}
+
+/// Builds the constant that a `value_int`, a `value_strings` or the like gives.
+static Value buildOnnxList(OpImport &b, StringRef name) {
+  Type element = StringType::get(b.getContext());
+  if (!name.contains("string"))
+    element = name.contains("int") ? Type(b.getI64Type()) : b.getF32Type();
+  Attribute value = b.getAttr(name);
+  auto list = dyn_cast<ArrayAttr>(value);
+  auto items = llvm::map_to_vector(
+      list ? list.getValue() : ArrayRef(value),
+      [&](Attribute item) { return toElement(item, element); });
+  if (!!list != name.ends_with("s") || llvm::is_contained(items, Attribute()))
+    return b.decline("its " + name + " does not hold what the name says");
+  SmallVector<int64_t> shape(list ? 1 : 0, static_cast<int64_t>(items.size()));
+  return buildConstant(
+      b, DenseElementsAttr::get(RankedTensorType::get(shape, element), items));
+}
+
+static constexpr StringLiteral kOnnxValueNames[] = {
+    "sparse_value", "value",      "value_float",  "value_floats",
+    "value_int",    "value_ints", "value_string", "value_strings"};
+
+static Value importOnnxConstant(OpImport &b) {
+  auto given = llvm::filter_to_vector(
+      kOnnxValueNames, [&](StringRef name) { return !!b.getAttr(name); });
+  if (given.size() != 1)
+    return b.decline("it has " + Twine(given.size()) + " values, and not one");
+  if (given.front().starts_with("value_"))
+    return buildOnnxList(b, given.front());
+  Attribute value = b.getAttr(given.front());
+  if (auto sparse = dyn_cast<SparseElementsAttr>(value);
+      sparse && sparse.getElementType().isSignlessIntOrFloat())
+    return arith::ConstantOp::create(b, sparse);
+  return buildConstant(b, value);
 }
 
 /// Builds a gather of the first operand by the second.
@@ -146,15 +196,31 @@ static Value importToNumber(OpImport &b) {
 }
 
 void tweeze::addCoreImports(Importers &importers) {
-  importers["onnx.Constant"] = {0, importConstant};
-  importers["onnx.GatherND"] = {2, importOnnxGather};
-  importers["tensor.gather"] = {2, importTensorGather};
-  importers["tf.Const"] = {0, importConstant};
-  importers["tf.GatherNd"] = {2, importTfGather};
-  importers["tf.ScatterNd"] = {3, importScatter};
-  importers["tf.StringLength"] = {1, importLength};
-  importers["tf.StringToNumber"] = {1, importToNumber};
-  importers["tf.Substr"] = {3, importSubstr};
+  using Kind = KnownAttr::Kind;
+  constexpr KnownAttr kPolicy = {"bad_indices_policy", Kind::String};
+  constexpr KnownAttr kIndices = {"Tindices", Kind::ElementType};
+  constexpr KnownAttr kType = {"T", Kind::ElementType};
+  constexpr KnownAttr kUnit = {"unit", Kind::String};
+  constexpr KnownAttr kValue = {"value", Kind::Any};
+
+  Importer &onnxConstant = importers["onnx.Constant"] = {0, importOnnxConstant};
+  for (StringLiteral name : kOnnxValueNames)
+    onnxConstant.attrs.push_back({name, Kind::Any});
+  importers["onnx.GatherND"] = {
+      2, importOnnxGather, {{"batch_dims", Kind::Integer}}};
+  importers["tensor.gather"] = {
+      2,
+      importTensorGather,
+      {{"gather_dims", Kind::Any}, {"unique", Kind::Any}}};
+  importers["tf.Const"] = {
+      0, importConstant, {{"dtype", Kind::ElementType}, kValue}};
+  importers["tf.GatherNd"] = {
+      2, importTfGather, {kIndices, {"Tparams", Kind::ElementType}, kPolicy}};
+  importers["tf.ScatterNd"] = {3, importScatter, {kType, kIndices, kPolicy}};
+  importers["tf.StringLength"] = {1, importLength, {kUnit}};
+  importers["tf.StringToNumber"] = {
+      1, importToNumber, {{"out_type", Kind::ElementType}}};
+  importers["tf.Substr"] = {3, importSubstr, {kType, kUnit}};
   importers["tfl.gather_nd"] = {2, importTflGather};
-  importers["tfl.pseudo_const"] = {0, importConstant};
+  importers["tfl.pseudo_const"] = {0, importConstant, {kValue}};
 }

@@ -21,6 +21,7 @@ namespace mlir::tweeze {
 
 using namespace mlir;
 using namespace mlir::tweeze;
+using Kind = KnownAttr::Kind;
 
 static bool isForeign(Operation *op) {
   return isa<tensor::GatherOp>(op) ||
@@ -105,6 +106,8 @@ static Value buildReplacement(OpImport &b, const Importer &importer) {
           ? numOperands == 0
           : numOperands != importer.numOperands)
     return b.decline("it has the wrong number of operands");
+  if (failed(verifyForeignAttrs(op, importer.attrs)))
+    return nullptr;
   if (op->getNumResults() != 1 || !isa<TensorType>(op->getResult(0).getType()))
     return b.decline("it does not give one tensor");
   for (Value operand : op->getOperands()) {
@@ -130,6 +133,14 @@ static Value buildReplacement(OpImport &b, const Importer &importer) {
 }
 
 static LogicalResult importCall(Operation *op) {
+  // All but `f` repeat types, or tell TensorFlow how to run the function.
+  if (failed(verifyForeignAttrs(op, {{"Tin", Kind::Any},
+                                     {"Tout", Kind::Any},
+                                     {"config", Kind::String},
+                                     {"config_proto", Kind::String},
+                                     {"executor_type", Kind::String},
+                                     {"f", Kind::Any}})))
+    return failure();
   auto name = dyn_cast_if_present<FlatSymbolRefAttr>(getForeignAttr(op, "f"));
   auto callee =
       name ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, name)
@@ -156,6 +167,30 @@ static LogicalResult importCall(Operation *op) {
   return success();
 }
 
+/// Unlike func's, ONNX's return may give a type that differs from its
+/// function's in which extents are known.
+static LogicalResult importReturn(Operation *op) {
+  if (failed(verifyForeignAttrs(op, {})))
+    return failure();
+  auto function = dyn_cast<func::FuncOp>(op->getParentOp());
+  auto fits = [](Value operand, Type type) {
+    return canCast(skipCasts(operand).getType(), type);
+  };
+  if (!function || op->getNextNode() || op->getNumResults() != 0 ||
+      op->getNumSuccessors() != 0 ||
+      !llvm::equal(op->getOperands(), function.getResultTypes(), fits))
+    return emitError(op->getLoc(), "it does not end a function of its type");
+
+  OpImport b(op, op->getBlock());
+  b.setInsertionPoint(op);
+  Values results;
+  for (auto [operand, type] :
+       llvm::zip_equal(op->getOperands(), function.getResultTypes()))
+    results.push_back(buildCheckedCast(b, operand, type, "a result"));
+  func::ReturnOp::create(b, results);
+  return success();
+}
+
 /// Replaces the uses of `op`, or emits the reason why it cannot.
 static LogicalResult importOp(Operation *op) {
   // A graph region or an unreachable block may hold a cycle.
@@ -163,13 +198,19 @@ static LogicalResult importOp(Operation *op) {
         return skipCasts(operand).getDefiningOp() == op;
       }))
     return emitError(op->getLoc(), "it uses its own result");
+  if (op->getNumRegions() != 0)
+    return emitError(op->getLoc(), "Tweeze has no counterpart to it");
   if (isNamed(op, "tf.PartitionedCall") ||
       isNamed(op, "tf.StatefulPartitionedCall"))
     return importCall(op);
+  if (isNamed(op, "onnx.Return"))
+    return importReturn(op);
   if (isNamed(op, "tf.NoOp") && op->use_empty())
-    return success();
+    return verifyForeignAttrs(op, {});
   if (isNamed(op, "tf.IdentityN") &&
       op->getOperandTypes() == op->getResultTypes()) {
+    if (failed(verifyForeignAttrs(op, {{"T", Kind::Any}})))
+      return failure();
     op->replaceAllUsesWith(op->getOperands());
     return success();
   }

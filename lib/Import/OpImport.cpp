@@ -37,7 +37,12 @@ Value OpImport::decline(const Twine &reason) {
 
 int64_t OpImport::getInteger(StringRef name) {
   auto attr = dyn_cast_if_present<IntegerAttr>(getAttr(name));
-  return attr ? attr.getValue().sextOrTrunc(64).getSExtValue() : 0;
+  if (!attr)
+    return 0;
+  // A signed reading would make `true` -1.
+  return attr.getType().isUnsignedInteger() || attr.getType().isInteger(1)
+             ? static_cast<int64_t>(attr.getValue().getLimitedValue(INT64_MAX))
+             : attr.getValue().getSExtValue();
 }
 
 StringRef OpImport::getString(StringRef name) {

@@ -62,12 +62,34 @@ public:
   Values operands;
 };
 
+/// An attribute that an import understands.
+struct KnownAttr {
+  enum class Kind : uint8_t {
+    /// Checked by the import itself, or without effect on the result.
+    Any,
+    Integer,
+    Integers,
+    String,
+    /// It repeats the element type of an operand or of the result.
+    ElementType,
+  };
+
+  StringLiteral name;
+  Kind kind;
+};
+
+/// Emits an error if `op` has an attribute that is not `known`, or not of its
+/// kind. Those that only name, place or annotate an op are always known.
+LogicalResult verifyForeignAttrs(Operation *op, ArrayRef<KnownAttr> known);
+
 struct Importer {
   static constexpr int kOneOrMore = -1;
+  using Kind = KnownAttr::Kind;
 
   int numOperands;
   /// Returns the op's one result.
   Value (*build)(OpImport &);
+  SmallVector<KnownAttr, 2> attrs = {};
 };
 
 /// By op name.

@@ -37,7 +37,7 @@ static Value importShape(OpImport &b) {
 
 /// Returns the extents that a tensor holds.
 static std::optional<Values> readShape(OpImport &b, Value shape) {
-  if (auto known = OpImport::getIntegers(shape))
+  if (auto known = OpImport::getIntegers(shape); known && getRank(shape) <= 1)
     return llvm::map_to_vector(*known, [&](int64_t x) { return b.index(x); });
   auto type = cast<RankedTensorType>(shape.getType());
   if (type.getRank() != 1 || !type.hasStaticShape() ||
@@ -61,20 +61,26 @@ static Value importReshape(OpImport &b) {
   Values old = b.getExtents(b.operands[0]);
   Value size = b.i64(b.product(old));
 
-  // One extent may be -1, and then takes what the others leave.
+  // One extent may be -1, and then takes what the others leave. If one of them
+  // is 0, TensorFlow works that out without the zeros of either shape.
   Value known = b.i64(1);
   Value numOpen = b.i64(0);
+  Value hasZero = b.boolean(false);
   Values fits;
   for (Value extent : *wanted) {
-    Value isOpen = b.eq(extent, -1);
-    known = b.mulSaturating(known, b.select(isOpen, 1, b.i64(extent)));
-    numOpen = b.add(numOpen, b.convertUnsigned(isOpen, b.getI64Type()));
+    known = b.mulSaturating(known, b.max(b.i64(extent), 1));
+    numOpen =
+        b.add(numOpen, b.convertUnsigned(b.eq(extent, -1), b.getI64Type()));
+    hasZero = b.bitOr(hasZero, b.eq(extent, 0));
     fits.push_back(b.le(-1, extent));
   }
-  Value rest = b.divUnsigned(size, b.max(known, 1));
-  fits.push_back(b.le(numOpen, 1));
-  fits.push_back(b.eq(
-      size, b.select(b.eq(numOpen, 0), known, b.mulSaturating(known, rest))));
+  Value whole = b.i64(1);
+  for (Value extent : old)
+    whole = b.mulSaturating(whole, b.max(b.i64(extent), 1));
+  Value rest = b.select(b.eq(numOpen, 0), b.i64(1),
+                        b.divUnsigned(b.select(hasZero, whole, size), known));
+  fits.append({b.le(numOpen, 1), b.le(0, rest),
+               b.eq(size, b.select(hasZero, 0, b.mulSaturating(known, rest)))});
   b.requireShape(b.all(fits), "shape [{bound}] cannot become [{values}]",
                  *wanted, old);
 
@@ -230,7 +236,17 @@ static Value concat(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
                                          : concatNumbers(b, pieces, axis);
 }
 
+/// Returns whether the attribute N, if there is one, says `count`.
+static bool hasCount(OpImport &b, size_t count) {
+  if (!b.getAttr("N") || b.getInteger("N") == static_cast<int64_t>(count))
+    return true;
+  b.decline("N is not the number of its tensors");
+  return false;
+}
+
 static Value importConcat(OpImport &b) {
+  if (!hasCount(b, b.operands.size() - 1))
+    return nullptr;
   auto axis = OpImport::getAxis(b.operands.back(), getRank(b.operands[0]));
   if (!axis || b.operands.size() < 2)
     return b.decline("its axis is not a constant within the rank");
@@ -238,6 +254,8 @@ static Value importConcat(OpImport &b) {
 }
 
 static Value importPack(OpImport &b) {
+  if (!hasCount(b, b.operands.size()))
+    return nullptr;
   int64_t rank = getRank(b.operands[0]);
   auto axis = OpImport::getAxis(b.getInteger("axis"), rank + 1);
   if (!axis ||
@@ -321,6 +339,8 @@ static Value importStridedSlice(OpImport &b) {
     } else if (has("new_axis_mask", i)) {
       extents.push_back(b.index(1));
     } else if (has("shrink_axis_mask", i)) {
+      if (step < 0)
+        return b.decline("a single index has a negative stride");
       Value extent = old[strides.size()];
       Value at = b.select(b.lt(begin, 0), b.add(begin, extent), begin);
       b.requireShape(b.ltUnsigned(at, extent),
@@ -348,14 +368,28 @@ static Value importStridedSlice(OpImport &b) {
 }
 
 void tweeze::addShapeImports(Importers &importers) {
-  importers["tf.ConcatV2"] = {Importer::kOneOrMore, importConcat};
-  importers["tf.ExpandDims"] = {2, importExpandDims};
-  importers["tf.Fill"] = {2, importFill};
-  importers["tf.Identity"] = {1, importIdentity};
-  importers["tf.Pack"] = {Importer::kOneOrMore, importPack};
-  importers["tf.Reshape"] = {2, importReshape};
-  importers["tf.Shape"] = {1, importShape};
-  importers["tf.Squeeze"] = {1, importSqueeze};
-  importers["tf.StopGradient"] = {1, importIdentity};
-  importers["tf.StridedSlice"] = {4, importStridedSlice};
+  using Kind = KnownAttr::Kind;
+  auto add = [&](StringRef name, int numOperands, Value (*build)(OpImport &),
+                 ArrayRef<KnownAttr> attrs = {}) {
+    importers[name] = {numOperands, build, {{"T", Kind::ElementType}}};
+    llvm::append_range(importers[name].attrs, attrs);
+  };
+  add("tf.ConcatV2", Importer::kOneOrMore, importConcat,
+      {{"N", Kind::Integer}, {"Tidx", Kind::ElementType}});
+  add("tf.ExpandDims", 2, importExpandDims, {{"Tdim", Kind::ElementType}});
+  add("tf.Fill", 2, importFill, {{"index_type", Kind::ElementType}});
+  add("tf.Identity", 1, importIdentity);
+  add("tf.Pack", Importer::kOneOrMore, importPack,
+      {{"N", Kind::Integer}, {"axis", Kind::Integer}});
+  add("tf.Reshape", 2, importReshape, {{"Tshape", Kind::ElementType}});
+  add("tf.Shape", 1, importShape, {{"out_type", Kind::ElementType}});
+  add("tf.Squeeze", 1, importSqueeze, {{"squeeze_dims", Kind::Integers}});
+  add("tf.StopGradient", 1, importIdentity);
+  add("tf.StridedSlice", 4, importStridedSlice,
+      {{"Index", Kind::ElementType},
+       {"begin_mask", Kind::Integer},
+       {"ellipsis_mask", Kind::Integer},
+       {"end_mask", Kind::Integer},
+       {"new_axis_mask", Kind::Integer},
+       {"shrink_axis_mask", Kind::Integer}});
 }
