@@ -7,6 +7,7 @@ A folder adds features and substitutions of its own in a lit.local.cfg.
 # ruff: noqa: F821
 
 import os
+import shutil
 from pathlib import Path
 
 import lit.formats
@@ -32,6 +33,8 @@ config.environment.update(
 )
 if config.sanitizer_flags:
     config.available_features.add("sanitize")
+elif shutil.which("qemu-x86_64"):
+    config.available_features.add("qemu")
 cpu_info = Path("/proc/cpuinfo")
 if cpu_info.exists() and "avx2" in cpu_info.read_text().split():
     config.available_features.add("avx2")

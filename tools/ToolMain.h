@@ -4,6 +4,7 @@
 #define TWEEZE_TOOLS_TOOLMAIN_H
 
 #include "Frontend/Messages.h"
+#include "Frontend/OutOfMemory.h"
 #include "tweeze/JIT/Errors.h"
 #include "tweeze/Version.h"
 
@@ -26,6 +27,7 @@ struct Tool {
 /// Parses the command line, runs the tool, and returns its exit status.
 inline int toolMain(int argc, char **argv, const Tool &tool) {
   llvm::InitLLVM initLLVM(argc, argv);
+  exitWhenOutOfMemory(tool.name);
   // Past a limit on file size, fail the write instead of the process.
   std::signal(SIGXFSZ, SIG_IGN);
   llvm::cl::HideUnrelatedOptions(tool.options);

@@ -1,6 +1,8 @@
 add_tweeze_library(TweezeFrontend
   Messages.cpp
   Nesting.cpp
+  OutOfMemory.cpp
+  OutputFiles.cpp
   ProgramReader.cpp
 
   LINK_LIBS

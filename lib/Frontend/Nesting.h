@@ -9,8 +9,9 @@
 
 namespace mlir::tweeze {
 
-/// MLIR's parser recurses on brackets, and would overflow the stack. This
-/// fails, with a line on `errors`, if those of `source` nest too deeply.
+/// MLIR's parser recurses on brackets, and would overflow the stack. Its time
+/// grows with the square of a type's rank. This fails, with a line on `errors`,
+/// if `source` has too much of either.
 llvm::LogicalResult checkNesting(llvm::MemoryBufferRef source,
                                  llvm::raw_ostream &errors);
 

@@ -25,8 +25,12 @@ OwningOpRef<ModuleOp> ProgramReader::read(StringRef source, StringRef name) {
   source.consume_front("\xEF\xBB\xBF");
   if (failed(checkNesting({source, name}, stream)))
     return nullptr;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(source, name),
-                             SMLoc());
+  auto copy = llvm::MemoryBuffer::getMemBufferCopy(source, name);
+  if (!copy) {
+    stream << name << ": error: out of memory\n";
+    return nullptr;
+  }
+  sources.AddNewSourceBuffer(std::move(copy), SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module || failed(importStrictly(*module)))
     return nullptr;

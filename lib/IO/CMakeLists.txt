@@ -5,7 +5,9 @@ add_tweeze_library(TweezeIO
   JsonPrinter.cpp
   Npy.cpp
   NpyHeader.cpp
+  NumberTable.cpp
   Numbers.cpp
+  Records.cpp
   Support.cpp
   Text.cpp
 

@@ -2,16 +2,12 @@
 
 #include "tweeze/IO/Files.h"
 
+#include "Frontend/OutOfMemory.h"
+#include "Frontend/OutputFiles.h"
 #include "Support.h"
 #include "tweeze/IO/Formats.h"
-#include "llvm/ADT/SmallString.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Signals.h"
-
-#include <deque>
 
 using namespace llvm;
 using namespace mlir::tweeze;
@@ -29,6 +25,8 @@ struct Format {
 static constexpr Format kFormats[] = {
     {".npy", parseNpy, printNpy},
     {".txt", parseText, printText},
+    {".csv", parseCsv, printCsv},
+    {".tsv", parseTsv, printTsv},
     {".json", parseJson, [](const AnyTensor &tensor, raw_ostream &os) -> Error {
        printJson(tensor, os);
        return Error::success();
@@ -42,8 +40,8 @@ static const Format *findFormat(StringRef path) {
 }
 
 static Error unknownFormat(StringRef path) {
-  return fail(path + ": unknown format; the name must end in .npy, .json or "
-                     ".txt");
+  return fail(path + ": unknown format; the name must end in .npy, .json, "
+                     ".csv, .tsv or .txt");
 }
 
 Expected<AnyTensor> io::readInput(StringRef input, const TensorSpec &spec) {
@@ -59,6 +57,7 @@ Expected<AnyTensor> io::readInput(StringRef input, const TensorSpec &spec) {
     return unknownFormat(input);
   }
 
+  ReadingFile reading(input);
   auto buffer = MemoryBuffer::getFile(input, /*IsText=*/false,
                                       /*RequiresNullTerminator=*/false);
   if (!buffer)
@@ -69,101 +68,30 @@ Expected<AnyTensor> io::readInput(StringRef input, const TensorSpec &spec) {
   return tensor;
 }
 
-/// Returns the absolute path to rename onto. Links are followed, since the
-/// rename would otherwise replace them.
-static Expected<std::string> resolveOutput(StringRef path) {
-  if (!findFormat(path))
-    return unknownFormat(path);
-  SmallString<128> resolved;
-  if (!fs::real_path(path, resolved)) {
-    if (!fs::is_regular_file(resolved))
-      return fail(path + ": exists and is not a regular file");
-    if (!fs::can_write(resolved))
-      return fail(path + ": is write-protected");
-    return std::string(resolved);
-  }
-  StringRef folder = sys::path::parent_path(path);
-  if (std::error_code code =
-          fs::real_path(folder.empty() ? "." : folder, resolved))
-    return fail(path + ": " + code.message());
-  sys::path::append(resolved, sys::path::filename(path));
-  return std::string(resolved);
-}
-
-static Expected<std::vector<std::string>>
-resolveOutputs(ArrayRef<std::string> paths) {
-  std::vector<std::string> targets;
-  StringSet<> seen;
-  for (const std::string &path : paths) {
-    if (Error error = resolveOutput(path).moveInto(targets.emplace_back()))
-      return std::move(error);
-    if (!seen.insert(targets.back()).second)
-      return fail(path + ": is given for two results");
-  }
-  return targets;
+static Expected<OutputFiles> openOutputs(ArrayRef<std::string> paths) {
+  for (const std::string &path : paths)
+    if (!findFormat(path))
+      return unknownFormat(path);
+  return OutputFiles::open(paths);
 }
 
 Error io::checkOutputs(ArrayRef<std::string> paths) {
-  return resolveOutputs(paths).takeError();
-}
-
-namespace {
-/// A file that is removed, on a signal too, unless it has been renamed.
-/// fs::TempFile would take a % in the folder's name for a placeholder, and
-/// falls back on copying, which can leave half a file.
-class Temporary {
-public:
-  explicit Temporary(StringRef target) : target(target) {
-    path = sys::path::parent_path(target);
-    SmallString<32> name;
-    fs::createUniquePath(".tweeze-%%%%%%%%%%%%.tmp", name,
-                         /*MakeAbsolute=*/false);
-    sys::path::append(path, name);
-  }
-  Temporary(const Temporary &) = delete;
-  Temporary &operator=(const Temporary &) = delete;
-  ~Temporary() {
-    (void)fs::remove(path);
-    sys::DontRemoveFileOnSignal(path);
-  }
-
-  Error write(const Format &format, const AnyTensor &tensor) const;
-  Error rename() const { return errorCodeToError(fs::rename(path, target)); }
-
-private:
-  StringRef target;
-  SmallString<128> path;
-};
-} // namespace
-
-Error Temporary::write(const Format &format, const AnyTensor &tensor) const {
-  sys::RemoveFileOnSignal(path);
-  std::error_code code;
-  raw_fd_ostream os(path, code, fs::CD_CreateNew);
-  if (code)
-    return errorCodeToError(code);
-  if (ErrorOr<fs::perms> permissions = fs::getPermissions(target))
-    (void)fs::setPermissions(path, *permissions);
-
-  Error error = format.print(tensor, os);
-  os.close();
-  code = os.error();
-  os.clear_error();
-  return joinErrors(std::move(error), errorCodeToError(code));
+  return openOutputs(paths).takeError();
 }
 
 Error io::writeOutputs(ArrayRef<std::string> paths,
                        ArrayRef<AnyTensor> tensors) {
-  Expected<std::vector<std::string>> targets = resolveOutputs(paths);
-  if (!targets)
-    return targets.takeError();
-  std::deque<Temporary> files;
-  for (auto [path, target, tensor] : zip_equal(paths, *targets, tensors))
-    if (Error error =
-            files.emplace_back(target).write(*findFormat(path), tensor))
-      return withContext(path, std::move(error));
-  for (auto [path, file] : zip_equal(paths, files))
-    if (Error error = file.rename())
-      return withContext(path, std::move(error));
-  return Error::success();
+  Expected<OutputFiles> files = openOutputs(paths);
+  if (!files)
+    return files.takeError();
+  for (size_t i = 0; i < paths.size(); ++i) {
+    auto print = [&](raw_ostream &os) -> Error {
+      if (Error error = findFormat(paths[i])->print(tensors[i], os))
+        return withContext(paths[i], std::move(error));
+      return Error::success();
+    };
+    if (Error error = files->write(i, print))
+      return error;
+  }
+  return files->commit();
 }

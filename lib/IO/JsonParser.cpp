@@ -122,6 +122,27 @@ Error JsonParser::parseElement() {
   return Error::success();
 }
 
+/// Returns whether `word` is spelled as JSON, or Python's json module, spells a
+/// number or a bool.
+static bool isJsonWord(StringRef word) {
+  if (is_contained({"true", "false", "NaN", "Infinity", "-Infinity"}, word))
+    return true;
+  auto consumeDigits = [&] {
+    size_t count = word.take_while(isDigit).size();
+    word = word.drop_front(count);
+    return count != 0;
+  };
+  word.consume_front("-");
+  if ((!word.consume_front("0") && !consumeDigits()) ||
+      (word.consume_front(".") && !consumeDigits()))
+    return false;
+  if (!word.consume_front_insensitive("e"))
+    return word.empty();
+  if (!word.consume_front("+"))
+    word.consume_front("-");
+  return consumeDigits() && word.empty();
+}
+
 Error JsonParser::parseNumber() {
   skipSpace();
   StringRef word = peekWord();
@@ -130,8 +151,14 @@ Error JsonParser::parseNumber() {
                             ", but found a string");
   if (word.empty())
     return expected("an element of " + spec.str());
-  if (Error error = collector.addNumber(word))
+  if (Error error = collector.addNumber(word, /*shown=*/word))
     return failAt(rest, toString(std::move(error)));
+  if (!isJsonWord(word))
+    return failAt(rest, quote(word) + " is not how JSON spells a value" +
+                            (word.starts_with("0")
+                                 ? "; it has no leading zeros and no "
+                                   "separators of thousands"
+                                 : ""));
   rest = rest.drop_front(word.size());
   return Error::success();
 }
@@ -167,7 +194,8 @@ Expected<std::string> JsonParser::parseString() {
     return expected("a string in double quotes for " + spec.str());
   std::string string;
   while (true) {
-    StringRef plain = rest.take_front(rest.find_first_of("\"\\\n"));
+    StringRef plain = rest.take_until(
+        [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; });
     if (!isUtf8(plain))
       return failAt(start, "this string is not valid UTF-8; save the file as "
                            R"(UTF-8, or give the bytes as {"hex": "..."})");
@@ -175,8 +203,11 @@ Expected<std::string> JsonParser::parseString() {
     rest = rest.drop_front(plain.size());
     if (rest.consume_front("\""))
       return string;
-    if (!rest.starts_with("\\"))
+    if (rest.empty() || rest.front() == '\n' || rest.front() == '\r')
       return failAt(start, "this string has no closing quote");
+    if (rest.front() != '\\')
+      return failAt(rest, "JSON needs an escape for the control character " +
+                              quote(rest.take_front()));
     if (Error error = parseEscape(string))
       return std::move(error);
   }

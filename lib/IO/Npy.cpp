@@ -4,6 +4,7 @@
 
 #include "NpyHeader.h"
 #include "Support.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -20,6 +21,8 @@ struct NumpyType {
   ElementType type;
   StringLiteral code;
   StringLiteral name;
+  /// What else NumPy takes for it on 64-bit Linux, between spaces.
+  StringLiteral aliases;
 };
 
 struct Dtype {
@@ -34,22 +37,23 @@ struct Dtype {
 } // namespace
 
 static constexpr NumpyType kNumpyTypes[] = {
-    {ElementType::Bool, "b1", "bool"},
-    {ElementType::I8, "i1", "int8"},
-    {ElementType::I16, "i2", "int16"},
-    {ElementType::I32, "i4", "int32"},
-    {ElementType::I64, "i8", "int64"},
-    {ElementType::U8, "u1", "uint8"},
-    {ElementType::U16, "u2", "uint16"},
-    {ElementType::U32, "u4", "uint32"},
-    {ElementType::U64, "u8", "uint64"},
-    {ElementType::F16, "f2", "float16"},
+    {ElementType::Bool, "b1", "bool", "? bool_ bool8"},
+    {ElementType::I8, "i1", "int8", "b byte"},
+    {ElementType::I16, "i2", "int16", "h short"},
+    {ElementType::I32, "i4", "int32", "i intc"},
+    {ElementType::I64, "i8", "int64", "l q n p int int_ intp long longlong"},
+    {ElementType::U8, "u1", "uint8", "B ubyte"},
+    {ElementType::U16, "u2", "uint16", "H ushort"},
+    {ElementType::U32, "u4", "uint32", "I uintc"},
+    {ElementType::U64, "u8", "uint64", "L Q N P uint uintp ulong ulonglong"},
+    {ElementType::F16, "f2", "float16", "e half"},
     // The format has no bfloat16; ml_dtypes saves it as two raw bytes.
-    {ElementType::BF16, "V2", "bfloat16"},
-    {ElementType::F32, "f4", "float32"},
-    {ElementType::F64, "f8", "float64"},
-    {ElementType::Complex64, "c8", "complex64"},
-    {ElementType::Complex128, "c16", "complex128"}};
+    {ElementType::BF16, "V2", "bfloat16", ""},
+    {ElementType::F32, "f4", "float32", "f single"},
+    {ElementType::F64, "f8", "float64", "d double float float_"},
+    {ElementType::Complex64, "c8", "complex64", "F csingle"},
+    {ElementType::Complex128, "c16", "complex128",
+     "D cdouble cfloat complex complex_"}};
 
 static constexpr char kNativeOrder = sys::IsBigEndianHost ? '>' : '<';
 static constexpr char kSwappedOrder = sys::IsBigEndianHost ? '<' : '>';
@@ -63,12 +67,20 @@ static Expected<Dtype> parseDtype(StringRef descr) {
   Dtype dtype;
   dtype.isSwapped = descr.starts_with(kSwappedOrder);
   StringRef code = descr.ltrim("<>|=");
-  if (code.starts_with("O"))
+  if (code.starts_with("O") || code.starts_with("object"))
     return fail("holds pickled Python objects, which are never loaded; "
                 "convert them with astype before np.save");
+  if (code.empty())
+    return fail("has no dtype");
+  // A letter and a size, which may have leading zeros.
+  uint32_t width = 0;
+  bool isSized = !code.drop_front().getAsInteger(10, width);
+  std::string plain =
+      isSized ? code.front() + std::to_string(width) : code.str();
 
   for (const NumpyType &entry : kNumpyTypes) {
-    if (entry.code == code) {
+    if (entry.code == plain || entry.name == plain ||
+        is_contained(split(entry.aliases, ' '), plain)) {
       dtype.type = entry.type;
       dtype.name = entry.name;
       dtype.itemSize = getByteSize(entry.type);
@@ -76,11 +88,9 @@ static Expected<Dtype> parseDtype(StringRef descr) {
       return dtype;
     }
   }
-  uint32_t width = 0;
-  if ((code.starts_with("S") || code.starts_with("U")) &&
-      !code.drop_front().getAsInteger(10, width) && width > 0) {
+  if (code == "c" || (isSized && StringRef("SUa").contains(code.front()))) {
     dtype.unitSize = code.starts_with("U") ? sizeof(UTF32) : 1;
-    dtype.itemSize = uint64_t{width} * dtype.unitSize;
+    dtype.itemSize = code == "c" ? 1 : uint64_t{width} * dtype.unitSize;
     return dtype;
   }
   return fail("has the unsupported dtype " + quote(descr));
@@ -99,12 +109,12 @@ static Error checkType(const Dtype &dtype, const TensorSpec &spec) {
 static Error checkSize(StringRef data, ArrayRef<int64_t> shape,
                        uint64_t itemSize) {
   // As in NumPy, an empty array's other extents must not overflow either.
-  uint64_t size = itemSize;
+  uint64_t size = std::max<uint64_t>(itemSize, 1);
   for (int64_t extent : shape)
     size = SaturatingMultiply<uint64_t>(size, std::max<int64_t>(extent, 1));
   if (!isUInt<63>(size))
     return fail("has a shape too large for any array");
-  if (is_contained(shape, 0))
+  if (itemSize == 0 || is_contained(shape, 0))
     size = 0;
   if (data.size() == size)
     return Error::success();
@@ -177,6 +187,19 @@ static Error addStrings(StringRef items, const Dtype &dtype,
   return Error::success();
 }
 
+/// A few bytes of header can ask for any number of these.
+static Expected<AnyTensor> makeEmptyStrings(ArrayRef<int64_t> shape) {
+  static constexpr int64_t kZero = 0;
+  Expected<Tensor> zeros =
+      Tensor::view(ElementType::I64, shape, SmallVector<int64_t>(shape.size()),
+                   &kZero, {})
+          .copy();
+  if (!zeros)
+    return zeros.takeError();
+  return StringTensor{*zeros, *zeros,
+                      Tensor::view(ElementType::U8, {0}, &kZero)};
+}
+
 Expected<AnyTensor> io::parseNpy(StringRef buffer, const TensorSpec &spec) {
   Expected<NpyHeader> header = NpyHeader::consume(buffer);
   if (!header)
@@ -191,6 +214,8 @@ Expected<AnyTensor> io::parseNpy(StringRef buffer, const TensorSpec &spec) {
   if (Error error = checkSize(buffer, header->shape, dtype->itemSize))
     return std::move(error);
 
+  if (dtype->itemSize == 0)
+    return makeEmptyStrings(header->shape);
   Expected<Tensor> items = copyItems(buffer, *header, *dtype);
   if (!items)
     return items.takeError();

@@ -79,11 +79,15 @@ Expected<StringRef> io::decodeText(StringRef buffer, std::string &storage) {
               ", but is truncated or not valid in it");
 }
 
-Error TensorCollector::addNumber(StringRef text) {
+Error TensorCollector::addNumber(StringRef text, StringRef shown) {
   ElementType type = getPartType(spec.elementType);
   size_t offset = bytes.size();
   bytes.resize(offset + getByteSize(type));
-  return parseNumber(text, type, &bytes[offset]);
+  Error error = parseNumber(text, type, &bytes[offset]);
+  if (!error || text == shown)
+    return error;
+  return fail(
+      join(split(toString(std::move(error)), quote(text)), quote(shown)));
 }
 
 void TensorCollector::addString(StringRef string) {
@@ -103,4 +107,12 @@ Expected<AnyTensor> TensorCollector::finish(ArrayRef<int64_t> shape) const {
   for (size_t end : stringEnds)
     strings.push_back(StringRef(bytes).slice(std::exchange(begin, end), end));
   return StringTensor::create(shape, strings);
+}
+
+Expected<AnyTensor> TensorCollector::finishRows(int64_t numRows,
+                                                int64_t numColumns) const {
+  SmallVector<int64_t, 2> shape = {numRows, numColumns};
+  bool isScalar = spec.shape.empty() && numRows == 1;
+  shape.truncate(isScalar ? 0 : std::max<size_t>(spec.shape.size(), 1));
+  return finish(shape);
 }

@@ -38,12 +38,16 @@ class TensorCollector {
 public:
   explicit TensorCollector(const TensorSpec &spec) : spec(spec) {}
 
-  /// Parses and adds a number, or one part of a complex number.
-  llvm::Error addNumber(llvm::StringRef text);
+  /// Parses and adds a number, or one part of a complex number. An error
+  /// quotes `shown`, which is how the file spells it.
+  llvm::Error addNumber(llvm::StringRef text, llvm::StringRef shown);
   void addString(llvm::StringRef string);
 
   /// Fails unless the spec accepts `shape`.
   llvm::Expected<AnyTensor> finish(llvm::ArrayRef<int64_t> shape) const;
+  /// The same for lines, of which the spec's rank says whether they are rows.
+  llvm::Expected<AnyTensor> finishRows(int64_t numRows,
+                                       int64_t numColumns) const;
 
 private:
   const TensorSpec &spec;

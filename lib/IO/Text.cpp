@@ -1,8 +1,10 @@
-//===- Text.cpp - A string or a row of numbers a line ---------------------===//
+//===- Text.cpp - Plain text, CSV and TSV ---------------------------------===//
 
 #include "tweeze/IO/Formats.h"
 
+#include "NumberTable.h"
 #include "Numbers.h"
+#include "Records.h"
 #include "Support.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -10,108 +12,119 @@ using namespace llvm;
 using namespace mlir::tweeze;
 using namespace mlir::tweeze::io;
 
-static Error checkFitsText(ElementType type, size_t rank) {
+/// The separator of plain text, in which a string is a whole line.
+static constexpr char kPlain = ' ';
+
+static Error checkFitsText(ElementType type, size_t rank, char separator) {
   if (isComplex(type))
     return fail("text cannot hold complex numbers; use .json or .npy");
   bool isString = type == ElementType::String;
-  if (rank > (isString ? 1 : 2))
+  if (rank > (isString && separator == kPlain ? 1 : 2))
     return fail(Twine("text cannot hold ") +
                 (isString ? "strings" : "numbers") + " of rank " + Twine(rank) +
                 "; use .json or .npy");
   return Error::success();
 }
 
-/// Lines end in LF or CRLF, or else, in a file with no LF, in CR.
-static std::vector<StringRef> splitLines(StringRef text) {
-  char terminator = text.contains('\n') ? '\n' : '\r';
-  std::vector<StringRef> lines;
-  while (!text.empty()) {
+static Expected<AnyTensor> parseLines(StringRef text, const TensorSpec &spec) {
+  TensorCollector collector(spec);
+  int64_t count = 0;
+  for (char lineEnd = getLineEnd(text); !text.empty(); ++count) {
     StringRef line;
-    std::tie(line, text) = text.split(terminator);
+    std::tie(line, text) = text.split(lineEnd);
     line.consume_back("\r");
-    lines.push_back(line);
+    collector.addString(line);
   }
-  return lines;
+  return collector.finishRows(count, 1);
 }
 
-static SmallVector<StringRef> splitRow(StringRef line) {
-  SmallVector<StringRef> fields;
-  // The first of these that occurs is the only separator, so that the decimal
-  // commas in "1,5;2,5" are refused and not misread.
-  for (char separator : {';', '\t', ','}) {
-    if (line.contains(separator)) {
-      line.split(fields, separator);
-      if (fields.back().empty())
-        fields.pop_back();
-      return fields;
-    }
-  }
-  SplitString(line, fields);
-  return fields;
+static std::string unquote(StringRef field) {
+  StringRef inner = field.trim(' ');
+  if (!inner.consume_front("\"") || !inner.consume_back("\""))
+    return field.str();
+  return join(split(inner, "\"\""), "\"");
 }
 
-/// The space tells a comment from a spreadsheet's "#N/A".
-static bool isComment(StringRef line) {
-  return line == "#" || line.starts_with("# ");
+/// Returns ';' for a matrix whose first row has semicolons and no commas.
+static char findSeparator(StringRef text, const TensorSpec &spec, char usual) {
+  Record first{text.ltrim("\r\n").split(getLineEnd(text)).first.rtrim('\r'), 1};
+  if (char declared = getDeclaredSeparator(first))
+    return declared;
+  return spec.shape.size() == 2 && first.holds(';') && !first.holds(usual)
+             ? ';'
+             : usual;
 }
 
-static StringRef unquote(StringRef field) {
-  StringRef inner = field;
-  return inner.consume_front("\"") && inner.consume_back("\"") ? inner : field;
-}
-
-/// Returns the number of rows and of columns.
-static Expected<SmallVector<int64_t, 2>>
-addNumbers(ArrayRef<StringRef> lines, const TensorSpec &spec,
-           TensorCollector &collector) {
+/// Nothing tells a header from other strings, so every row is data.
+static Expected<AnyTensor>
+parseStringTable(StringRef text, const TensorSpec &spec, char usual) {
+  char separator = findSeparator(text, spec, usual);
   bool isMatrix = spec.shape.size() == 2;
+  TensorCollector collector(spec);
   int64_t numRows = 0;
-  int64_t numColumns = isMatrix ? std::max<int64_t>(spec.shape[1], 0) : 1;
-  for (auto [index, untrimmed] : enumerate(lines)) {
-    StringRef line = untrimmed.trim();
-    if (line.empty() || isComment(line))
-      continue;
-    SmallVector<StringRef> fields =
-        isMatrix ? splitRow(line) : SmallVector<StringRef>{line};
+  size_t numColumns = isMatrix ? std::max<int64_t>(spec.shape[1], 0) : 1;
+  auto addRow = [&](const Record &record) -> Error {
+    if (record.text.empty() || getDeclaredSeparator(record))
+      return Error::success();
+    SmallVector<StringRef> fields = record.split(separator);
+    if (numRows++ == 0 && isMatrix)
+      numColumns = fields.size();
+    if (fields.size() != numColumns)
+      return record.fail("this row has length " + Twine(fields.size()) +
+                         ", but expected " + Twine(numColumns));
     for (StringRef field : fields)
-      if (Error error = collector.addNumber(unquote(field.trim())))
-        return withContext("line " + Twine(index + 1), std::move(error));
-    auto length = static_cast<int64_t>(fields.size());
-    if (numRows++ > 0 && length != numColumns)
-      return fail("line " + Twine(index + 1) + ": this row has length " +
-                  Twine(length) + ", but those before it have length " +
-                  Twine(numColumns));
-    numColumns = length;
-  }
-  return SmallVector<int64_t, 2>{numRows, numColumns};
+      collector.addString(unquote(field));
+    return Error::success();
+  };
+  if (Error error = forEachRecord(text, StringRef(&separator, 1), addRow))
+    return std::move(error);
+  return collector.finishRows(numRows, static_cast<int64_t>(numColumns));
 }
 
-Expected<AnyTensor> io::parseText(StringRef buffer, const TensorSpec &spec) {
-  if (Error error = checkFitsText(spec.elementType, spec.shape.size()))
+static Expected<AnyTensor> parse(StringRef buffer, const TensorSpec &spec,
+                                 char separator) {
+  if (Error error =
+          checkFitsText(spec.elementType, spec.shape.size(), separator))
     return std::move(error);
   std::string storage;
   Expected<StringRef> text = decodeText(buffer, storage);
   if (!text)
     return text.takeError();
-  std::vector<StringRef> lines = splitLines(*text);
-
-  TensorCollector collector(spec);
-  SmallVector<int64_t, 2> shape = {static_cast<int64_t>(lines.size())};
-  if (spec.elementType == ElementType::String) {
-    for (StringRef line : lines)
-      collector.addString(line);
-  } else if (Error error = addNumbers(lines, spec, collector).moveInto(shape)) {
-    return std::move(error);
-  }
-  bool isScalar = spec.shape.empty() && shape.front() == 1;
-  shape.truncate(isScalar ? 0 : std::max<size_t>(spec.shape.size(), 1));
-  return collector.finish(shape);
+  if (spec.elementType != ElementType::String)
+    return parseNumberTable(*text, spec, separator);
+  return separator == kPlain ? parseLines(*text, spec)
+                             : parseStringTable(*text, spec, separator);
 }
 
-static Error printLines(const StringTensor &tensor, raw_ostream &os) {
-  if (Error error =
-          checkFitsText(ElementType::String, tensor.getShape().size()))
+Expected<AnyTensor> io::parseText(StringRef buffer, const TensorSpec &spec) {
+  return parse(buffer, spec, kPlain);
+}
+
+Expected<AnyTensor> io::parseCsv(StringRef buffer, const TensorSpec &spec) {
+  return parse(buffer, spec, ',');
+}
+
+Expected<AnyTensor> io::parseTsv(StringRef buffer, const TensorSpec &spec) {
+  return parse(buffer, spec, '\t');
+}
+
+static Error printRows(ElementType type, ArrayRef<int64_t> shape,
+                       char separator, raw_ostream &os,
+                       function_ref<void(int64_t)> printOne) {
+  if (Error error = checkFitsText(type, shape.size(), separator))
     return error;
+  int64_t numRows = shape.empty() ? 1 : shape[0];
+  int64_t numColumns = shape.size() == 2 ? shape[1] : 1;
+  if (numColumns == 0 && numRows > 0)
+    return fail("text cannot hold empty rows; use .json or .npy");
+  for (int64_t i = 0; i < numRows * numColumns; ++i) {
+    printOne(i);
+    os << ((i + 1) % numColumns == 0 ? '\n' : separator);
+  }
+  return Error::success();
+}
+
+static Error checkFitsLines(const StringTensor &tensor) {
   int64_t count = tensor.getNumElements();
   for (int64_t i = 0; i < count; ++i)
     if (tensor[i].contains('\n') || tensor[i].ends_with("\r"))
@@ -120,28 +133,45 @@ static Error printLines(const StringTensor &tensor, raw_ostream &os) {
   if (count > 0 && startsWithByteOrderMark(tensor[0]))
     return fail("string 0 starts with a byte order mark, which text would "
                 "lose; use .json");
-  for (int64_t i = 0; i < count; ++i)
-    os << tensor[i] << '\n';
   return Error::success();
 }
 
-static Error printLines(const Tensor &tensor, raw_ostream &os) {
+static Error print(const StringTensor &tensor, char separator,
+                   raw_ostream &os) {
+  if (separator == kPlain)
+    if (Error error = checkFitsLines(tensor))
+      return error;
+  auto printOne = [&](int64_t i) {
+    if (separator == kPlain)
+      os << tensor[i];
+    else
+      os << '"' << join(split(tensor[i], '"'), "\"\"") << '"';
+  };
+  return printRows(ElementType::String, tensor.getShape(), separator, os,
+                   printOne);
+}
+
+static Error print(const Tensor &tensor, char separator, raw_ostream &os) {
   ElementType type = tensor.getElementType();
-  ArrayRef<int64_t> shape = tensor.getShape();
-  if (Error error = checkFitsText(type, shape.size()))
-    return error;
-  int64_t numColumns = shape.size() == 2 ? shape[1] : 1;
-  if (numColumns == 0 && shape[0] > 0)
-    return fail("text cannot hold empty rows; use .json or .npy");
   const auto *elements = static_cast<const char *>(tensor.getData());
-  for (int64_t i = 0, count = tensor.getNumElements(); i < count; ++i) {
+  return printRows(type, tensor.getShape(), separator, os, [&](int64_t i) {
     printNumber(elements + i * getByteSize(type), type, os);
-    os << ((i + 1) % numColumns == 0 ? '\n' : ' ');
-  }
-  return Error::success();
+  });
+}
+
+static Error print(const AnyTensor &tensor, char separator, raw_ostream &os) {
+  return std::visit(
+      [&](const auto &value) { return print(value, separator, os); }, tensor);
 }
 
 Error io::printText(const AnyTensor &tensor, raw_ostream &os) {
-  return std::visit([&](const auto &value) { return printLines(value, os); },
-                    tensor);
+  return print(tensor, kPlain, os);
+}
+
+Error io::printCsv(const AnyTensor &tensor, raw_ostream &os) {
+  return print(tensor, ',', os);
+}
+
+Error io::printTsv(const AnyTensor &tensor, raw_ostream &os) {
+  return print(tensor, '\t', os);
 }

@@ -1,6 +1,6 @@
 // RUN: rm -f %t.ptx %t.cubin
 // RUN: env CUDA_HOME=%t.missing tweeze-compile %s --emit=ptx | FileCheck %s --check-prefix=PTX
-// PTX: .target sm_80
+// PTX: .target sm_75
 // PTX: .entry
 
 // RUN: %if cuda-toolkit %{ tweeze-compile %s --emit=cubin --chip=sm_90 -o %t.cubin %}

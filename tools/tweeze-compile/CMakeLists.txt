@@ -9,8 +9,10 @@ add_tweeze_executable(tweeze-compile
   EmitHostCode.cpp
   EmitKernels.cpp
   Exports.cpp
-  Files.cpp
+  Processors.cpp
+  RunTool.cpp
   tweeze-compile.cpp
+  ${PROJECT_SOURCE_DIR}/lib/Runtime/Aot/CpuFeatures.cpp
 
   LINK_LIBS
   TweezeJIT

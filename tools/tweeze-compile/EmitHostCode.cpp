@@ -6,96 +6,108 @@
 #include "Runtime/Sanitized.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "tweeze/Codegen/GPU/KernelImage.h"
-#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Linker/Linker.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/ConstantMerge.h"
 
 using namespace llvm;
 using namespace mlir::tweeze;
 using mlir::ModuleOp;
 
-static Expected<std::unique_ptr<TargetMachine>>
-createMachine(const std::string &cpu) {
-  InitializeNativeTarget();
-  InitializeNativeTargetAsmPrinter();
-  auto builder = orc::JITTargetMachineBuilder::detectHost();
-  if (!builder)
-    return builder.takeError();
-  builder->setRelocationModel(Reloc::PIC_).setCodeModel(CodeModel::Small);
-  Expected<std::unique_ptr<TargetMachine>> host =
-      builder->createTargetMachine();
-  if (!host || cpu == "native")
-    return host;
-
-  const MCSubtargetInfo &known = *(*host)->getMCSubtargetInfo();
-  const Triple &triple = builder->getTargetTriple();
-  bool isValid = known.isCPUStringValid(cpu);
-  // LLVM also knows the 32-bit processors, and aborts on them.
-  if (isValid && triple.isX86()) {
-    std::unique_ptr<MCSubtargetInfo> named(
-        (*host)->getTarget().createMCSubtargetInfo(triple, cpu, ""));
-    isValid = named->checkFeatures("+64bit");
-  }
-  if (!isValid)
-    return createStringError(
-        "--cpu is '" + cpu + "', which is no processor of " +
-        triple.getArchName() + "; `llc -mcpu=help` lists them");
-  builder->setCPU(cpu).setFeatures("");
-  return builder->createTargetMachine();
+/// Says what each function that does not say so yet is for. Only then can one
+/// module hold code for several processors. A weak function may serve any code
+/// that it is linked with, and so is left for the baseline.
+static void setTarget(Module &code, const TargetMachine &machine,
+                      bool isBaseline) {
+  for (llvm::Function &function : code)
+    if (!function.isDeclaration() && !function.hasFnAttribute("target-cpu") &&
+        (isBaseline || !function.hasWeakAnyLinkage())) {
+      function.addFnAttr("target-cpu", machine.getTargetCPU());
+      function.addFnAttr("target-features", machine.getTargetFeatureString());
+    }
 }
 
-static Hardware getHardware(const EmitOptions &options,
-                            const TargetMachine &machine) {
-  if (!options.chip.empty())
-    return {options.simulate ? Device::CudaSim : Device::Cuda, options.chip};
-  auto has = [&](StringRef feature) {
-    return machine.getTargetTriple().isX86() &&
-           machine.getMCSubtargetInfo()->checkFeatures(feature);
-  };
-  int64_t vectorSize = has("+avx512f") ? 64 : has("+avx2") ? 32 : 16;
-  return {Device::Cpu, /*chip=*/"", vectorSize};
+namespace {
+/// The code of all variants so far.
+struct Program {
+  Error addVariant(ModuleOp module, const Processor &processor,
+                   const EmitOptions &options);
+
+  std::vector<Export> exports;
+  LLVMContext context;
+  std::unique_ptr<Module> code;
+  size_t numVariants = 0;
+  /// It is the same for each, since it is settled before the schedule.
+  StatusLayout status;
+};
+} // namespace
+
+Error Program::addVariant(ModuleOp module, const Processor &processor,
+                          const EmitOptions &options) {
+  Device gpu = options.simulate ? Device::CudaSim : Device::Cuda;
+  mlir::OwningOpRef<ModuleOp> lowered = module.clone();
+  FailureOr<StatusLayout> layout =
+      lowerProgram(*lowered, {options.chip.empty() ? Device::Cpu : gpu,
+                              options.chip, processor.description});
+  std::unique_ptr<Module> variant;
+  if (succeeded(layout))
+    variant = mlir::translateModuleToLLVMIR(*lowered, context);
+  if (!variant)
+    return createStringError("the program cannot be compiled");
+  status = std::move(*layout);
+
+  variant->setTargetTriple(processor.machine->getTargetTriple());
+  variant->setDataLayout(processor.machine->createDataLayout());
+  variant->setPICLevel(PICLevel::BigPIC);
+  prepareVariant(*variant, exports, numVariants++);
+  setTarget(*variant, *processor.machine, /*isBaseline=*/false);
+  if (options.simulate)
+    if (Error error = linkSimulatedKernels(*variant))
+      return error;
+  optimizeHostCode(*variant, *processor.machine);
+  if (!code)
+    code = std::move(variant);
+  else if (Linker::linkModules(*code, std::move(variant)))
+    return createStringError("the variants of the program cannot be linked");
+  return Error::success();
+}
+
+/// Each variant has brought its own copy of the program's tables.
+static void shareConstants(Module &code) {
+  for (GlobalVariable &global : code.globals())
+    if (global.isConstant() && global.hasLocalLinkage())
+      global.setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  ModuleAnalysisManager analyses;
+  ConstantMergePass().run(code, analyses);
 }
 
 /// Compiles `module`, and returns it as an object file or as LLVM's text.
 static Expected<std::string>
 compile(ModuleOp module, const EmitOptions &options, bool asObject) {
-  Expected<std::unique_ptr<TargetMachine>> created = createMachine(options.cpu);
-  if (!created)
-    return created.takeError();
-  TargetMachine &machine = **created;
-  Expected<std::vector<Export>> exports = readExports(module, options.prefix);
-  if (!exports)
-    return exports.takeError();
-
-  FailureOr<StatusLayout> status =
-      lowerProgram(module, getHardware(options, machine));
-  LLVMContext context;
-  std::unique_ptr<Module> code;
-  if (succeeded(status))
-    code = mlir::translateModuleToLLVMIR(module, context);
-  if (!code)
-    return createStringError("the program cannot be compiled");
-  code->setTargetTriple(machine.getTargetTriple());
-  code->setDataLayout(machine.createDataLayout());
-  code->setPICLevel(PICLevel::BigPIC);
-  defineExports(*code, *status, *exports, options);
-  // So that the text alone says what it is for.
-  for (llvm::Function &function : *code)
-    if (!function.isDeclaration()) {
-      function.addFnAttr("target-cpu", machine.getTargetCPU());
-      function.addFnAttr("target-features", machine.getTargetFeatureString());
-    }
-  if (options.simulate)
-    if (Error error = linkSimulatedKernels(*code))
+  std::vector<Processor> processors;
+  Processor baseline;
+  Program program;
+  if (Error error = getProcessors(options).moveInto(processors))
+    return error;
+  if (Error error = getBaselineProcessor().moveInto(baseline))
+    return error;
+  if (Error error =
+          readExports(module, options.prefix).moveInto(program.exports))
+    return error;
+  for (const Processor &processor : processors)
+    if (Error error = program.addVariant(module, processor, options))
       return error;
-  optimizeHostCode(*code, machine);
+
+  std::unique_ptr<Module> &code = program.code;
+  TargetMachine &machine = *baseline.machine;
+  shareConstants(*code);
+  defineExports(*code, program.status, program.exports, processors, options);
+  // The exports run before anything has looked at the processor.
+  setTarget(*code, machine, /*isBaseline=*/true);
   if constexpr (runtime::kIsSanitized)
     addAddressChecks(*code);
 

@@ -13,13 +13,14 @@ namespace mlir::tweeze {
 struct EmitOptions {
   /// Empty for the default, which for host code is no GPU.
   std::string chip;
+  /// Empty for any processor of the host's architecture.
   std::string cpu;
   /// What C names start with.
   std::string prefix;
   bool simulate = false;
 };
 
-/// Lowers `module` in place, and returns the contents of the output file. Any
+/// May lower `module` in place. Returns the contents of the output file. Any
 /// diagnostics go to the module's context.
 using Emitter = llvm::Expected<std::string>(ModuleOp module,
                                             const EmitOptions &options);
@@ -31,9 +32,6 @@ Emitter emitObject;
 Emitter emitShared;
 /// Leaves the module as it is, and so can run before another.
 Emitter emitHeader;
-
-/// The file appears only once it is whole.
-llvm::Error writeFile(StringRef path, StringRef contents);
 
 /// Runs `program INPUT -o OUTPUT flags...` on a file of `contents`, and returns
 /// what it wrote.

@@ -69,6 +69,10 @@ llvm::Expected<std::vector<Export>> tweeze::readExports(ModuleOp module,
   return exports;
 }
 
+static std::string nameVariant(StringRef function, size_t variant) {
+  return ("tweeze.variant" + Twine(variant) + "." + function).str();
+}
+
 namespace {
 /// Builds the constants that Runtime/Aot/Call.h describes.
 class Describer {
@@ -85,6 +89,22 @@ public:
     Constant *value = llvm::ConstantStruct::getAnon(code.getContext(), words);
     return new llvm::GlobalVariable(code, value->getType(), /*isConstant=*/true,
                                     llvm::GlobalValue::PrivateLinkage, value);
+  }
+
+  /// Returns the address of a word that starts as 0 and may be written.
+  Constant *variable() {
+    return new llvm::GlobalVariable(code, b.getInt64Ty(), /*isConstant=*/false,
+                                    llvm::GlobalValue::PrivateLinkage,
+                                    number(0));
+  }
+
+  Constant *describe(StringRef function, ArrayRef<Processor> processors) {
+    SmallVector<Constant *> words;
+    for (auto [i, processor] : llvm::enumerate(processors))
+      words.append({code.getFunction(nameVariant(function, i)),
+                    text(processor.machine->getTargetCPU()),
+                    text(processor.features)});
+    return record(words);
   }
 
   Constant *describe(const Signature &signature) {
@@ -113,16 +133,32 @@ private:
 };
 } // namespace
 
-void tweeze::defineExports(llvm::Module &code, const StatusLayout &status,
-                           ArrayRef<Export> exports,
-                           const EmitOptions &options) {
+/// Weak functions stand in for those of libgcc, and are hidden already.
+static void hideDefinitions(llvm::Module &code) {
   for (llvm::GlobalObject &object : code.global_objects())
     if (!object.isDeclaration() && !object.hasLocalLinkage() &&
-        !object.hasAppendingLinkage()) {
+        !object.hasAppendingLinkage() && !object.hasWeakAnyLinkage()) {
       object.setComdat(nullptr);
       object.setLinkage(llvm::GlobalValue::InternalLinkage);
     }
+}
 
+void tweeze::prepareVariant(llvm::Module &code, ArrayRef<Export> exports,
+                            size_t variant) {
+  hideDefinitions(code);
+  for (const Export &function : exports) {
+    llvm::Function *entry =
+        code.getFunction((kEntryPrefix + function.name).str());
+    entry->setName(nameVariant(function.name, variant));
+    entry->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  }
+}
+
+void tweeze::defineExports(llvm::Module &code, const StatusLayout &status,
+                           ArrayRef<Export> exports,
+                           ArrayRef<Processor> processors,
+                           const EmitOptions &options) {
+  hideDefinitions(code);
   llvm::IRBuilder<> b(code.getContext());
   llvm::FunctionCallee runtime = code.getOrInsertFunction(
       options.chip.empty() ? "tweezeRtCallOnCpu" : "tweezeRtCallOnGpu",
@@ -132,7 +168,8 @@ void tweeze::defineExports(llvm::Module &code, const StatusLayout &status,
 
   for (const auto &[name, symbol, signature] : exports) {
     Constant *description = d.record(
-        {d.text(symbol), code.getFunction((kEntryPrefix + name).str()),
+        {d.text(symbol), d.describe(name, processors),
+         d.number(processors.size()), d.variable(),
          d.number(signature.arguments.size()),
          d.number(signature.results.size()), d.describe(signature),
          d.number(status.size), sites, d.number(options.simulate ? 1 : 0)});

@@ -5,6 +5,7 @@
 
 #include "Emitters.h"
 #include "JIT/LowerProgram.h"
+#include "Processors.h"
 #include "tweeze/JIT/Signature.h"
 
 namespace llvm {
@@ -25,9 +26,15 @@ struct Export {
 llvm::Expected<std::vector<Export>> readExports(ModuleOp module,
                                                 StringRef prefix);
 
-/// Adds `exports` to the `code` of a lowered module, and hides all else.
+/// Hides all in the `code` of a lowered module but its entry points, and names
+/// those for the `variant`th processor, so that the variants can be linked.
+void prepareVariant(llvm::Module &code, ArrayRef<Export> exports,
+                    size_t variant);
+
+/// Adds `exports` to the linked `code` of all `processors`, and hides all else.
 void defineExports(llvm::Module &code, const StatusLayout &status,
-                   ArrayRef<Export> exports, const EmitOptions &options);
+                   ArrayRef<Export> exports, ArrayRef<Processor> processors,
+                   const EmitOptions &options);
 
 } // namespace mlir::tweeze
 

@@ -2,6 +2,7 @@
 
 #include "../ToolMain.h"
 #include "Emitters.h"
+#include "Frontend/OutputFiles.h"
 #include "Frontend/ProgramReader.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -33,12 +34,12 @@ static cl::opt<Format> outputFormat(
                           "A shared library, with the runtime inside")));
 static cl::opt<std::string>
     chip("chip", cl::value_desc("sm_NN"), cl::cat(category),
-         cl::desc("The GPU to compile for; by default sm_80 for ptx and cubin, "
+         cl::desc("The GPU to compile for; by default sm_75 for ptx and cubin, "
                   "and otherwise none"));
 static cl::opt<std::string>
-    cpu("cpu", cl::value_desc("name"), cl::init("native"), cl::cat(category),
-        cl::desc("The processor to compile for, such as x86-64-v3 or generic; "
-                 "by default this one"));
+    cpu("cpu", cl::value_desc("name"), cl::cat(category),
+        cl::desc("The processor to compile for, such as x86-64-v3 or native; "
+                 "by default the code runs on any"));
 static cl::opt<std::string> headerPath("header", cl::value_desc("path"),
                                        cl::cat(category),
                                        cl::desc("Also write a C header"));
@@ -87,6 +88,14 @@ static Error checkOptions() {
 static Error compile() {
   if (Error error = checkOptions())
     return error;
+  // The header is written first, so that standard output stays empty if it
+  // fails.
+  std::vector<std::string> paths = {outputPath};
+  if (!headerPath.empty())
+    paths.insert(paths.begin(), headerPath);
+  Expected<OutputFiles> files = OutputFiles::open(paths);
+  if (!files)
+    return files.takeError();
   auto source = MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!source)
     return createFileError(inputPath, source.getError());
@@ -109,9 +118,13 @@ static Error compile() {
   Expected<std::string> output = getEmitter(outputFormat)(*module, options);
   if (!output)
     return output.takeError();
-  if (Error error = writeFile(outputPath, *output))
-    return error;
-  return headerPath.empty() ? Error::success() : writeFile(headerPath, *header);
+  for (size_t i = 0; i < paths.size(); ++i)
+    if (Error error = files->write(i, [&](raw_ostream &os) {
+          os << (i + 1 == paths.size() ? *output : *header);
+          return Error::success();
+        }))
+      return error;
+  return files->commit();
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,8 @@
 //===- tweeze-opt.cpp - mlir-opt with Tweeze's dialect and passes ---------===//
 
 #include "Frontend/Nesting.h"
+#include "Frontend/OutOfMemory.h"
+#include "Frontend/OutputFiles.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -13,7 +15,8 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/ToolOutputFile.h"
+
+#include <csignal>
 
 static constexpr char kOverview[] = R"(Tweeze's optimizer driver
 
@@ -25,29 +28,36 @@ static constexpr char kOverview[] = R"(Tweeze's optimizer driver
 Whatever has "internal" in its name is private, and may change.
 )";
 
-/// Does as upstream's driver, but sees the input before the parser does.
-static bool optimize(llvm::StringRef inputPath, llvm::StringRef outputPath,
-                     mlir::DialectRegistry &registry) {
+/// Does as upstream's driver, but sees the input before the parser does, and
+/// leaves the output as it was if it fails. An error without a message stands
+/// for diagnostics that have been printed.
+static llvm::Error optimize(llvm::StringRef inputPath,
+                            const std::string &outputPath,
+                            mlir::DialectRegistry &registry) {
   auto config = mlir::MlirOptMainConfig::createFromCLOptions();
   bool needsInput = !config.shouldShowDialects() && !config.shouldListPasses();
   std::string problem;
   auto input = needsInput ? mlir::openInputFile(inputPath, &problem)
                           : llvm::MemoryBuffer::getMemBuffer("");
-  auto output = input ? mlir::openOutputFile(outputPath, &problem) : nullptr;
-  if (!output) {
-    llvm::errs() << problem << '\n';
-    return false;
-  }
-  if (failed(mlir::tweeze::checkNesting(*input, llvm::errs())) ||
-      failed(
-          mlir::MlirOptMain(output->os(), std::move(input), registry, config)))
-    return false;
-  output->keep();
-  return true;
+  if (!input || failed(mlir::tweeze::checkNesting(*input, llvm::errs())))
+    return llvm::createStringError(problem);
+  auto output = mlir::tweeze::OutputFiles::open(outputPath);
+  if (!output)
+    return output.takeError();
+  llvm::Error error =
+      output->write(0, [&](llvm::raw_ostream &os) -> llvm::Error {
+        if (failed(mlir::MlirOptMain(os, std::move(input), registry, config)))
+          return llvm::createStringError("");
+        return llvm::Error::success();
+      });
+  return error ? std::move(error) : output->commit();
 }
 
 int main(int argc, char **argv) {
   llvm::InitLLVM initLLVM(argc, argv);
+  mlir::tweeze::exitWhenOutOfMemory("tweeze-opt");
+  // Past a limit on file size, fail the write instead of the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   // Upstream's dialects and passes are here too, so that one command can take a
   // program the rest of the way, whatever other ops it holds.
   mlir::DialectRegistry registry;
@@ -63,5 +73,10 @@ int main(int argc, char **argv) {
   });
   auto [inputPath, outputPath] =
       mlir::registerAndParseCLIOptions(argc, argv, kOverview, registry);
-  return optimize(inputPath, outputPath, registry) ? 0 : 1;
+  llvm::Error error = optimize(inputPath, outputPath, registry);
+  if (!error)
+    return 0;
+  if (std::string message = toString(std::move(error)); !message.empty())
+    llvm::errs() << message << '\n';
+  return 1;
 }

@@ -26,12 +26,13 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     device("device", cl::value_desc("name"), cl::init("cpu"), cl::cat(category),
            cl::desc("Where to run: cpu (the default), cuda or cuda-sim"));
-static cl::list<std::string>
-    inputs("input", cl::value_desc("x"), cl::cat(category),
-           cl::desc("The next argument: a .npy, .json or .txt file, or JSON"));
+static cl::list<std::string> inputs(
+    "input", cl::value_desc("x"), cl::cat(category),
+    cl::desc(
+        "The next argument: JSON, or a .npy, .json, .csv, .tsv or .txt file"));
 static cl::list<std::string>
     outputs("output", cl::value_desc("path"), cl::cat(category),
-            cl::desc("The .npy, .json or .txt file for the next result"));
+            cl::desc("The file for the next result, in any of those formats"));
 static cl::opt<bool>
     benchmark("benchmark", cl::cat(category),
               cl::desc("Time the compiler and repeated calls, on stderr"));
@@ -39,9 +40,10 @@ static cl::opt<bool>
 static constexpr char kOverview[] =
     R"(Compiles an MLIR function and calls it.
 
-The function's signature gives the type of each input. A .txt file holds a
-string or a row of numbers a line. Without --output, each result is printed as
-one line of JSON. TWEEZE_NUM_THREADS caps the number of threads.
+The function's signature gives the type of each input. A .csv or .tsv file
+holds a table, and a .txt file a string or a row of numbers a line. Without
+--output, each result is printed as one line of JSON. TWEEZE_NUM_THREADS caps
+the number of threads.
 
   tweeze-run lookup.mlir --input words.txt --input '[[2], [0]]'
   tweeze-run rows.mlir --input table.npy ids.npy --output rows.npy
@@ -78,7 +80,8 @@ static Expected<Paths> getPaths() {
     unclaimed[positionals.getPosition(index)] = value;
   auto program = find_if(unclaimed, [](const auto &argument) {
     StringRef path = argument.second;
-    return path.ends_with(".mlir") || path.ends_with(".mlirbc");
+    return path.ends_with_insensitive(".mlir") ||
+           path.ends_with_insensitive(".mlirbc");
   });
   if (program == unclaimed.end())
     program = unclaimed.begin();

@@ -1,6 +1,7 @@
 add_tweeze_unittest(TweezeIOTests
   JsonTest.cpp
   NpyTest.cpp
+  TableTest.cpp
   TextTest.cpp
 
   LINK_LIBS

@@ -120,3 +120,17 @@ TEST(Json, SaysWhereTheShapeIsWrong) {
   for (const char *json : {"", "[1", "[1,]", "[,1]", "[1 2]", "[1] [2]"})
     EXPECT_THAT(echo(json, Type::I32, {kAny}), failsWith("expected")) << json;
 }
+
+TEST(Json, RefusesWhatIsNotJson) {
+  TensorSpec floats{ElementType::F64, {kAny}};
+  EXPECT_THAT(show(parseJson("[1,000]", floats)), failsWith("thousands"));
+  for (const char *text : {"[01]", "[-01]", "[+1]", "[.5]", "[5.]", "[1.e3]",
+                           "[inf]", "[nan]", "[-NaN]", "[1,]", "[1 2]"})
+    EXPECT_THAT(show(parseJson(text, floats)), failsWith("column")) << text;
+  EXPECT_THAT(show(parseJson("True", {ElementType::Bool, {}})),
+              failsWith("JSON"));
+  EXPECT_THAT(show(parseJson("\"a\tb\"", {ElementType::String, {}})),
+              failsWith("control character"));
+  EXPECT_EQ(show(parseJson("[0, -0.5, 1E+2, 10e-1]", floats)),
+            "[0.0, -0.5, 100.0, 1.0]");
+}

@@ -36,6 +36,24 @@ TEST(Npy, ReadsOtherWritersHeaders) {
             "[1, 256]");
 }
 
+TEST(Npy, ReadsEverySpellingOfAType) {
+  for (const char *descr :
+       {"<i2", "i2", "=i2", "<h", "h", "int16", "short", "<i02"})
+    EXPECT_EQ(read(makeFile(descr, "(1,)", "\1\0"s)), "[1]") << descr;
+  EXPECT_EQ(read(makeFile(">h", "(1,)", "\1\0"s)), "[256]");
+  for (const char *descr : {"<d", "double", "float", "float64"})
+    EXPECT_EQ(
+        read(makeFile(descr, "(1,)", "\0\0\0\0\0\0\0\x40"s), ElementType::F64),
+        "[2.0]");
+  EXPECT_EQ(read(makeFile("|?", "(1,)", "\1"), ElementType::Bool), "[true]");
+  EXPECT_EQ(read(makeFile("b", "(1,)", "\xFF"), ElementType::I8), "[-1]");
+  for (const char *descr : {"|S1", "a1", "c"})
+    EXPECT_EQ(read(makeFile(descr, "(1,)", "x"), ElementType::String),
+              R"(["x"])");
+  EXPECT_EQ(read(makeFile("<U0", "(2,)", ""), ElementType::String),
+            R"(["", ""])");
+}
+
 TEST(Npy, BoolsBecomeZeroOrOne) {
   AnyTensor tensor = llvm::cantFail(
       parseNpy(makeFile("|b1", "(2,)", "\0\xFE"s), {ElementType::Bool, {2}}));

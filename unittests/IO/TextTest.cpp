@@ -43,10 +43,9 @@ TEST(Text, ReadsNumbers) {
 }
 
 TEST(Text, RefusesWhatItCouldMisread) {
-  EXPECT_EQ(show(parseText("1\n1,5\n", kVector)),
-            "error: line 2: expected a number, but found '1,5'");
-  for (const char *text :
-       {"1,5;2,5", "1,5\t2,5", "1,5 2,5", "1,,2", "#N/A,2", "1\t\t2"})
+  for (const char *text : {"1\n1,5\n", "1,5\n2,5\n", "1 2", "elm\n"})
+    EXPECT_THAT(show(parseText(text, kVector)), failsWith("line ")) << text;
+  for (const char *text : {"1,5 2,5", "1,,2", "#N/A,2", "1\t\t2"})
     EXPECT_THAT(show(parseText(text, kMatrix)), failsWith("expected a number"))
         << text;
   EXPECT_THAT(show(parseText("1 2\n3\n", kMatrix)),

@@ -14,7 +14,7 @@
 
 namespace mlir::tweeze::io {
 
-/// Reads `input`, which is the path of a .npy, .json or .txt file, or JSON.
+/// Reads `input`, which is JSON, or the path of a file in one of the formats.
 llvm::Expected<AnyTensor> readInput(llvm::StringRef input,
                                     const TensorSpec &spec);
 

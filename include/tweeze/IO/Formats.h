@@ -22,6 +22,10 @@ llvm::Expected<AnyTensor> parseNpy(llvm::StringRef buffer,
                                    const TensorSpec &spec);
 llvm::Expected<AnyTensor> parseText(llvm::StringRef buffer,
                                     const TensorSpec &spec);
+llvm::Expected<AnyTensor> parseCsv(llvm::StringRef buffer,
+                                   const TensorSpec &spec);
+llvm::Expected<AnyTensor> parseTsv(llvm::StringRef buffer,
+                                   const TensorSpec &spec);
 
 // A printer takes a contiguous host tensor. It fails, having printed nothing,
 // if the format would lose something.
@@ -30,6 +34,8 @@ llvm::Expected<AnyTensor> parseText(llvm::StringRef buffer,
 void printJson(const AnyTensor &tensor, llvm::raw_ostream &os);
 llvm::Error printNpy(const AnyTensor &tensor, llvm::raw_ostream &os);
 llvm::Error printText(const AnyTensor &tensor, llvm::raw_ostream &os);
+llvm::Error printCsv(const AnyTensor &tensor, llvm::raw_ostream &os);
+llvm::Error printTsv(const AnyTensor &tensor, llvm::raw_ostream &os);
 
 } // namespace mlir::tweeze::io
 

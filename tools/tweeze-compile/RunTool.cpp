@@ -1,4 +1,4 @@
-//===- Files.cpp - Writing files, and passing them through programs -------===//
+//===- RunTool.cpp - Passing a file through another program ---------------===//
 
 #include "Emitters.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-Error mlir::tweeze::writeFile(StringRef path, StringRef contents) {
+static Error writeFile(StringRef path, StringRef contents) {
   return writeToOutput(path, [&](raw_ostream &os) {
     os << contents;
     return Error::success();
