@@ -4,17 +4,23 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumP
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
+include(TweezeNanoarrow)
 
 nanobind_add_module(TweezePython NB_DOMAIN tweeze NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   src/Array.cpp
   src/ArrowChunk.cpp
   src/ArrowExport.cpp
   src/ArrowImport.cpp
+  src/ArrowType.cpp
+  src/Checksum.cpp
+  src/Compile.cpp
   src/DLPack.cpp
+  src/Exit.cpp
   src/Function.cpp
   src/Gather.cpp
   src/GatherPlan.cpp
   src/GatherShortcut.cpp
+  src/Lists.cpp
   src/Module.cpp
   src/SmallGather.cpp
   src/Storage.cpp
@@ -29,7 +35,10 @@ set_target_properties(TweezePython PROPERTIES
 target_compile_options(TweezePython PRIVATE -O3 -Wall -Wextra)
 tweeze_guide_fuzzer(TweezePython)
 target_include_directories(TweezePython PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(TweezePython PRIVATE TweezeCAPI Python::NumPy)
+target_link_libraries(TweezePython PRIVATE TweezeCAPI TweezeNanoarrow Python::NumPy)
+# See src/Exit.cpp.
+target_link_options(TweezePython PRIVATE
+  LINKER:--wrap=__gxx_personality_v0,--wrap=__cxa_atexit)
 # Not only for the wheel: TensorFlow makes the symbols of its own MLIR global,
 # and a shared MLIR that is loaded after it would bind to them.
 if(NOT TWEEZE_SANITIZE)
@@ -39,7 +48,7 @@ if(NOT TWEEZE_SANITIZE)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed
-  tweeze/_tracing)
+  tweeze/_arrays tweeze/_tracing)
 file(MAKE_DIRECTORY ${package})
 foreach(file IN LISTS sources)
   cmake_path(GET file FILENAME name)

@@ -30,6 +30,7 @@ struct DeviceArray {
   std::vector<int64_t> strides;
   const char *data = nullptr;
   nb::object owner;
+  bool isReadOnly = false;
 };
 
 /// A NumPy array or a DeviceArray, which it keeps alive.

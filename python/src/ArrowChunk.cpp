@@ -1,151 +1,189 @@
-//===- ArrowChunk.cpp - Reading one Arrow array of strings ----------------===//
+//===- ArrowChunk.cpp - Reading one Arrow array ---------------------------===//
 
 #include "ArrowChunk.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <deque>
 
 using namespace tweeze::python;
 
-namespace {
-/// An element of the view layouts. A short string lies in it, from `prefix` on.
-struct View {
-  static constexpr int32_t kMaxInlineSize = 12;
+[[noreturn]] static void refuseLayout(const std::string &detail = "") {
+  raiseValueError("the Arrow array does not have the layout of its type" +
+                  (detail.empty() ? "" : ": " + detail));
+}
 
-  int32_t size;
-  int32_t prefix;
-  int32_t buffer;
-  int32_t offset;
+namespace {
+/// A checked copy of an array's structs, without its buffers, which nanoarrow
+/// can read safely. Two liberties that producers take are mended in it.
+class CheckedTree {
+public:
+  ArrowArray *add(const ArrowArray *original, const ArrowArrayView &type);
+
+private:
+  std::deque<ArrowArray> arrays;
+  std::deque<std::vector<ArrowArray *>> children;
 };
 } // namespace
 
-/// So that no row's place in a buffer of offsets or views overflows.
-static constexpr int64_t kMaxRows = INT64_MAX / sizeof(View) - 1;
-
-void tweeze::python::checkCounts(const ArrowArray &array, int64_t firstRow) {
+static void checkCounts(const ArrowArray &array, const ArrowLayout &layout) {
+  // So that no place in a buffer overflows, even if it is counted in bits.
+  constexpr int64_t kMaxRows = INT64_MAX / 256;
+  int64_t product = 0;
   if (array.length < 0 || array.offset < 0 ||
-      array.length > kMaxRows - std::max(array.offset, firstRow))
+      array.length > kMaxRows - array.offset)
     raiseValueError("the Arrow array has an impossible length or offset");
-  if (array.numBuffers < 0 ||
-      (array.length != 0 && array.numBuffers != 0 && !array.buffers))
-    raiseValueError("the Arrow array lacks its list of buffers");
+  if (__builtin_mul_overflow(
+          array.offset + array.length + 1,
+          std::max(layout.element_size_bits[1], layout.child_size_elements),
+          &product))
+    refuseLayout();
 }
 
-std::optional<ArrowChunk::Layout>
-ArrowChunk::getLayout(const ArrowSchema &schema) {
-  std::string_view format = schema.format;
-  if (schema.dictionary)
-    return getLayout(*schema.dictionary) ? std::optional(Layout::Dictionary)
-                                         : std::nullopt;
-  if (format == "u" || format == "z")
-    return Layout::Offsets;
-  if (format == "U" || format == "Z")
-    return Layout::LargeOffsets;
-  if (format == "vu" || format == "vz")
-    return Layout::Views;
-  if (format.substr(0, 2) == "w:")
-    return Layout::Records;
-  if (format == "n")
-    return Layout::Null;
-  return std::nullopt;
+static int64_t countBuffers(const ArrowArrayView &type) {
+  bool hasSizes = type.storage_type == NANOARROW_TYPE_STRING_VIEW ||
+                  type.storage_type == NANOARROW_TYPE_BINARY_VIEW;
+  const auto &kinds = type.layout.buffer_type;
+  return hasSizes ? NANOARROW_BINARY_VIEW_FIXED_BUFFERS + 1
+                  : std::find(std::begin(kinds), std::end(kinds),
+                              NANOARROW_BUFFER_TYPE_NONE) -
+                        std::begin(kinds);
 }
 
-ArrowChunk::ArrowChunk(const ArrowSchema &schema, const ArrowArray &array,
-                       int64_t firstRow)
-    : array(array), layout(*getLayout(schema)), firstRow(firstRow),
-      keyFormat(schema.format[0]) {
-  checkCounts(array, firstRow);
-  // The buffers of an empty array may be missing.
-  if (layout == Layout::Null || array.length == 0)
-    return;
-  if (layout == Layout::Records)
-    recordSize = std::strtoll(schema.format + 2, nullptr, 10);
-  bool hasTwoBuffers =
-      layout == Layout::Records || layout == Layout::Dictionary;
-  int64_t numBuffers = hasTwoBuffers ? 2 : 3;
-  if (recordSize < 0 ||
-      recordSize > INT64_MAX / (array.offset + array.length) ||
-      array.numBuffers < numBuffers ||
-      (array.numBuffers > numBuffers && layout != Layout::Views) ||
-      (layout != Layout::Records && !array.buffers[1]) ||
-      (layout == Layout::Dictionary && !array.dictionary))
-    raiseValueError("the Arrow array does not have the layout of its type");
+ArrowArray *CheckedTree::add(const ArrowArray *original,
+                             const ArrowArrayView &type) {
+  if (!original)
+    refuseLayout();
+  ArrowArray &array = arrays.emplace_back(*original);
+  checkCounts(array, type.layout);
+  // Polars gives a column of nulls one buffer.
+  if (type.storage_type == NANOARROW_TYPE_NA)
+    array.n_buffers = 0;
+  if (array.n_buffers < countBuffers(type) || array.n_buffers > INT32_MAX ||
+      (array.n_buffers != 0 && !array.buffers) ||
+      array.n_children != type.n_children ||
+      (array.n_children != 0 && !array.children))
+    refuseLayout();
+  // A count that is unknown needs no bitmap, if there is nothing to count.
+  if (array.n_buffers != 0 && !array.buffers[0] && array.null_count < 0)
+    array.null_count = 0;
 
-  if (layout == Layout::Offsets)
-    checkOffsets<int32_t>();
-  else if (layout == Layout::LargeOffsets)
-    checkOffsets<int64_t>();
-  else if (layout == Layout::Dictionary)
-    dictionary =
-        std::make_unique<ArrowChunk>(*schema.dictionary, *array.dictionary, 0);
-  if (isPacked() && !getBytes() && getOffset(array.length) != 0)
-    refuse(array.length - 1, "its offsets point outside their buffer");
+  std::vector<ArrowArray *> &own = children.emplace_back();
+  for (int64_t i = 0; i < array.n_children; ++i)
+    own.push_back(add(array.children[i], *type.children[i]));
+  array.children = own.data();
+  if (type.dictionary)
+    array.dictionary = add(array.dictionary, *type.dictionary);
+  return &array;
 }
 
-void ArrowChunk::refuse(int64_t row, const char *reason) const {
-  raiseValueError("row " + std::to_string(firstRow + row) +
+ArrowChunk::ArrowChunk(const ArrowSchema &schema, nb::object owner)
+    : capsule(std::move(owner)) {
+  ArrowError error{};
+  CheckedTree tree;
+  if (ArrowArrayViewInitFromSchema(view.get(), &schema, &error) !=
+          NANOARROW_OK ||
+      ArrowArrayViewSetArrayMinimal(
+          view.get(),
+          tree.add(&openArrowCapsule<ArrowArray>(capsule), *view.get()),
+          &error) != NANOARROW_OK)
+    refuseLayout(error.message);
+}
+
+void ColumnReader::refuse(int64_t index, const char *reason) const {
+  raiseValueError("row " + std::to_string((position + index) / width) +
                   " of the Arrow array is invalid: " + reason);
 }
 
-/// The interface gives no size for the bytes: they end at the last offset.
-template <typename Offset>
-void ArrowChunk::checkOffsets() const {
-  if (load<Offset>(0) < 0)
+void ColumnReader::refuseOffsets(const Run &run) const {
+  if (run.getOffset(run.first) < 0)
     refuse(0, "its offsets point outside their buffer");
-  auto runsBackwards = [&](int64_t row) {
-    return load<Offset>(row) > load<Offset>(row + 1);
-  };
-  // A loop with no exit is vectorised.
+  for (int64_t i = 0; i < run.count; ++i)
+    if (run.getOffset(run.first + i) > run.getOffset(run.first + i + 1))
+      refuse(i, "its offsets run backwards");
+  refuse(run.count - 1, "its offsets point outside their buffer");
+}
+
+/// A loop with no exit is vectorised.
+template <typename Offset>
+static bool runsBackwards(Run run) {
   Offset anyDoes = 0;
-  for (int64_t row = 0; row < array.length; ++row)
-    anyDoes |= runsBackwards(row);
-  for (int64_t row = 0; anyDoes && row < array.length; ++row)
-    if (runsBackwards(row))
-      refuse(row, "its offsets run backwards");
+  for (int64_t i = run.first; i < run.first + run.count; ++i)
+    anyDoes |= run.load<Offset>(i) > run.load<Offset>(i + 1);
+  return anyDoes != 0;
 }
 
-std::string_view ArrowChunk::readView(int64_t row) const {
-  View view = load<View>(row);
-  if (view.size >= 0 && view.size <= View::kMaxInlineSize)
-    return {static_cast<const char *>(array.buffers[1]) +
-                (array.offset + row) * sizeof(View) + offsetof(View, prefix),
-            static_cast<size_t>(view.size)};
-  // The validity and the views come first, and the buffers' sizes last.
-  const void *sizes = array.buffers[array.numBuffers - 1];
-  if (view.size < 0 || view.offset < 0 || view.buffer < 0 ||
-      view.buffer >= array.numBuffers - 3 || !sizes ||
-      !array.buffers[2 + view.buffer] ||
-      int64_t(view.offset) + view.size > load<int64_t>(sizes, view.buffer))
-    refuse(row, "its view points outside its buffer");
-  return {static_cast<const char *>(array.buffers[2 + view.buffer]) +
+void ColumnReader::checkOffsets(const Run &run) const {
+  if (run.getOffset(run.first) < 0 ||
+      run.getOffset(run.first + run.count) > countBytes(run) ||
+      (run.getItemSize() == 4 ? runsBackwards<int32_t>(run)
+                              : runsBackwards<int64_t>(run)))
+    refuseOffsets(run);
+}
+
+std::string_view ColumnReader::getViewOrRecord(const Run &run,
+                                               int64_t index) const {
+  const ArrowArrayView &leaf = *run.leaf;
+  const char *item = run.getBuffer(1) + (run.first + index) * run.getItemSize();
+  if (leaf.storage_type == NANOARROW_TYPE_FIXED_SIZE_BINARY)
+    return {item, static_cast<size_t>(run.getItemSize())};
+
+  auto view = run.load<ArrowBinaryViewRef>(run.first + index);
+  auto size = static_cast<size_t>(view.size);
+  if (size <= NANOARROW_BINARY_VIEW_INLINE_SIZE)
+    return {item + offsetof(ArrowBinaryViewInlined, data), size};
+  int64_t room = 0;
+  if (view.buffer_index >= 0 && view.buffer_index < leaf.n_variadic_buffers &&
+      leaf.variadic_buffer_sizes && leaf.variadic_buffers[view.buffer_index])
+    std::memcpy(&room,
+                reinterpret_cast<const char *>(leaf.variadic_buffer_sizes) +
+                    view.buffer_index * sizeof(room),
+                sizeof(room));
+  if (view.size < 0 || view.offset < 0 ||
+      int64_t{view.offset} + view.size > room)
+    refuse(index, "its view points outside its buffer");
+  return {static_cast<const char *>(leaf.variadic_buffers[view.buffer_index]) +
               view.offset,
-          static_cast<size_t>(view.size)};
+          size};
 }
 
-int64_t ArrowChunk::readKey(int64_t row) const {
-  auto read = [&]() -> int64_t {
-    switch (keyFormat) {
-    case 'c':
-      return load<int8_t>(row);
-    case 'C':
-      return load<uint8_t>(row);
-    case 's':
-      return load<int16_t>(row);
-    case 'S':
-      return load<uint16_t>(row);
-    case 'i':
-      return load<int32_t>(row);
-    case 'I':
-      return load<uint32_t>(row);
-    case 'l':
-    case 'L':
-      return load<int64_t>(row);
-    default:
-      refuse(row, "its dictionary key is not an integer");
-    }
-  };
-  int64_t key = read();
-  if (key < 0 || key >= dictionary->array.length)
-    refuse(row, "its key is outside the dictionary");
+static int64_t loadInteger(const Run &run, int64_t index) {
+  switch (run.leaf->storage_type) {
+  case NANOARROW_TYPE_INT8:
+    return run.load<int8_t>(index);
+  case NANOARROW_TYPE_UINT8:
+    return run.load<uint8_t>(index);
+  case NANOARROW_TYPE_INT16:
+    return run.load<int16_t>(index);
+  case NANOARROW_TYPE_UINT16:
+    return run.load<uint16_t>(index);
+  case NANOARROW_TYPE_INT32:
+    return run.load<int32_t>(index);
+  case NANOARROW_TYPE_UINT32:
+    return run.load<uint32_t>(index);
+  default:
+    return run.load<int64_t>(index);
+  }
+}
+
+int64_t ColumnReader::getKey(const Run &keys, int64_t index) const {
+  int64_t key = loadInteger(keys, index);
+  if (key < 0 || key >= keys.leaf->dictionary->length)
+    refuse(0, "its key is outside the dictionary");
   return key;
+}
+
+int64_t ColumnReader::findRun(const ArrowArrayView &view, int64_t index) const {
+  Run ends{view.children[0], view.children[0]->offset,
+           view.children[0]->length};
+  int64_t low = 0;
+  for (int64_t high = ends.count; low < high;) {
+    int64_t middle = low + (high - low) / 2;
+    if (loadInteger(ends, ends.first + middle) > index)
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  if (low == ends.count)
+    refuse(0, "it lies after the last run");
+  return low;
 }

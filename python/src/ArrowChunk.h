@@ -1,96 +1,154 @@
-//===- ArrowChunk.h - Reading one Arrow array of strings --------*- C++ -*-===//
+//===- ArrowChunk.h - Reading one Arrow array -------------------*- C++ -*-===//
+//
+// nanoarrow finds an array's buffers, and checks them against its type. What
+// its accessors take on trust is checked here, and refused with a ValueError.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef TWEEZE_PYTHON_ARROWCHUNK_H
 #define TWEEZE_PYTHON_ARROWCHUNK_H
 
 #include "Arrow.h"
 
+#include <nanoarrow/nanoarrow.hpp>
+
 #include <cstring>
-#include <optional>
 #include <string_view>
 
 namespace tweeze::python {
 
-/// Refuses with a ValueError an array of any type whose counts cannot be true,
-/// given that `firstRow` rows come before it. Nothing else may read it first.
-void checkCounts(const ArrowArray &array, int64_t firstRow);
+/// An array whose buffers are those that its type calls for.
+struct ArrowChunk {
+  /// Each column of `schema` must make a ColumnType.
+  ArrowChunk(const ArrowSchema &schema, nb::object capsule);
 
-/// Returns whether the validity bitmap marks a row as null.
-inline bool isNullRow(const ArrowArray &array, int64_t row) {
-  if (array.nullCount == 0 || array.numBuffers == 0 || !array.buffers[0])
-    return false;
-  int64_t bit = array.offset + row;
-  return !(static_cast<const uint8_t *>(array.buffers[0])[bit / 8] >> bit % 8 &
-           1);
-}
+  /// Owns the array.
+  nb::object capsule;
+  /// Points into its buffers. The `array` of each node is not valid.
+  nanoarrow::UniqueArrayView view;
+};
 
-/// Reads strings in any of Arrow's layouts, and refuses with a ValueError those
-/// that point outside their buffers. Needs no GIL.
-class ArrowChunk {
-public:
-  enum class Layout { Null, Offsets, LargeOffsets, Views, Records, Dictionary };
+/// Neighbouring elements of an array that has no children, or else nulls.
+struct Run {
+  /// Null for nulls.
+  const ArrowArrayView *leaf;
+  /// Counts from the start of its buffers.
+  int64_t first;
+  int64_t count;
 
-  /// Returns nothing unless the type holds strings.
-  static std::optional<Layout> getLayout(const ArrowSchema &schema);
-
-  /// Errors count rows from `firstRow`.
-  ArrowChunk(const ArrowSchema &schema, const ArrowArray &array,
-             int64_t firstRow);
-
-  /// Returns nothing for a null.
-  std::optional<std::string_view> operator[](int64_t row) const {
-    if (layout == Layout::Null || isNullRow(array, row))
-      return std::nullopt;
-    if (layout == Layout::Dictionary)
-      return (*dictionary)[readKey(row)];
-    if (layout == Layout::Views)
-      return readView(row);
-    int64_t begin = getOffset(row);
-    return std::string_view(getBytes() + begin, getOffset(row + 1) - begin);
-  }
-
-  /// Returns whether the rows lie one after another in one buffer.
-  bool isPacked() const {
-    return layout == Layout::Offsets || layout == Layout::LargeOffsets ||
-           layout == Layout::Records;
-  }
-  /// Returns that buffer, and where a row begins in it.
-  const char *getBytes() const {
-    return static_cast<const char *>(array.buffers[array.numBuffers - 1]);
-  }
-  int64_t getOffset(int64_t row) const {
-    if (layout == Layout::Records)
-      return (array.offset + row) * recordSize;
-    return layout == Layout::Offsets ? load<int32_t>(row) : load<int64_t>(row);
-  }
-
-  const ArrowArray &array;
-  const Layout layout;
-
-private:
   /// Arrow recommends alignment, but does not promise it.
   template <typename T>
-  static T load(const void *buffer, int64_t index) {
+  T load(int64_t index) const {
     T value;
-    std::memcpy(&value, static_cast<const char *>(buffer) + index * sizeof(T),
-                sizeof(T));
+    std::memcpy(&value, getBuffer(1) + index * sizeof(T), sizeof(T));
     return value;
   }
-  template <typename T>
-  T load(int64_t row) const {
-    return load<T>(array.buffers[1], array.offset + row);
+  const char *getBuffer(int number) const {
+    return leaf->buffer_views[number].data.as_char;
+  }
+  /// Of an element of the second buffer, or 0 for bits.
+  int64_t getItemSize() const { return leaf->layout.element_size_bits[1] / 8; }
+  bool hasOffsets() const {
+    return leaf->layout.buffer_type[1] == NANOARROW_BUFFER_TYPE_DATA_OFFSET;
+  }
+  int64_t getOffset(int64_t index) const {
+    return getItemSize() == 4 ? load<int32_t>(index) : load<int64_t>(index);
+  }
+};
+
+/// Goes through the elements of one column, chunk after chunk. It checks each
+/// key, offset and view as it follows it, so its time does not depend on the
+/// size of a dictionary. Needs no GIL.
+class ColumnReader {
+public:
+  /// `field` is the column's place in a table, if it is in one. Each row has
+  /// `width` elements.
+  ColumnReader(int64_t field, int64_t width) : field(field), width(width) {}
+
+  /// Calls `visit` with each Run of `chunk`.
+  template <typename Visit>
+  void forEachRun(const ArrowChunk &chunk, const Visit &visit) {
+    readRows(*chunk.view.get(), 0, chunk.view->length, width, visit);
   }
 
-  template <typename Offset>
-  void checkOffsets() const;
-  std::string_view readView(int64_t row) const;
-  int64_t readKey(int64_t row) const;
-  [[noreturn]] void refuse(int64_t row, const char *reason) const;
+  /// Returns where the Run that is being visited starts in the flat column.
+  int64_t getPosition() const { return position; }
 
-  int64_t firstRow;
-  int64_t recordSize = 0;
-  char keyFormat;
-  std::unique_ptr<ArrowChunk> dictionary;
+  /// Returns the string at `index` in that Run.
+  std::string_view getString(const Run &run, int64_t index) const {
+    if (!run.hasOffsets())
+      return getViewOrRecord(run, index);
+    int64_t begin = run.getOffset(run.first + index);
+    int64_t end = run.getOffset(run.first + index + 1);
+    if (begin < 0 || begin > end || end > countBytes(run))
+      refuseOffsets(run);
+    return {run.getBuffer(2) + begin, static_cast<size_t>(end - begin)};
+  }
+  /// Checks at once all the offsets of that Run.
+  void checkOffsets(const Run &run) const;
+
+private:
+  /// The interface gives no size for the bytes: they end at the last offset.
+  static int64_t countBytes(const Run &run) {
+    return run.getBuffer(2) ? run.getOffset(run.leaf->offset + run.leaf->length)
+                            : 0;
+  }
+
+  /// Each of these rows has `size` elements.
+  template <typename Visit>
+  void readRows(const ArrowArrayView &view, int64_t first, int64_t count,
+                int64_t size, const Visit &visit) {
+    const uint8_t *validity =
+        view.null_count == 0 ? nullptr : view.buffer_views[0].data.as_uint8;
+    first += view.offset;
+    for (int64_t end = first + (size == 0 ? 0 : count), next = 0; first < end;
+         first = next) {
+      bool isValid = !validity || ArrowBitGet(validity, first) != 0;
+      for (next = validity ? first + 1 : end;
+           next < end && (ArrowBitGet(validity, next) != 0) == isValid;)
+        ++next;
+      if (isValid && view.storage_type != NANOARROW_TYPE_NA)
+        readValid({&view, first, next - first}, size, visit);
+      else
+        emit({nullptr, 0, (next - first) * size}, visit);
+    }
+  }
+
+  template <typename Visit>
+  void readValid(const Run &rows, int64_t size, const Visit &visit) {
+    const ArrowArrayView &view = *rows.leaf;
+    if (view.dictionary) {
+      for (int64_t i = rows.first; i < rows.first + rows.count; ++i)
+        readRows(*view.dictionary, getKey(rows, i), 1, size, visit);
+    } else if (view.n_children == 0) {
+      emit(rows, visit);
+    } else if (view.storage_type == NANOARROW_TYPE_RUN_END_ENCODED) {
+      for (int64_t i = rows.first; i < rows.first + rows.count; ++i)
+        readRows(*view.children[1], findRun(view, i), 1, size, visit);
+    } else if (view.storage_type == NANOARROW_TYPE_STRUCT) {
+      readRows(*view.children[field], rows.first, rows.count, size, visit);
+    } else {
+      int64_t extent = view.layout.child_size_elements;
+      readRows(*view.children[0], rows.first * extent, rows.count * extent,
+               size / extent, visit);
+    }
+  }
+
+  template <typename Visit>
+  void emit(const Run &run, const Visit &visit) {
+    visit(run);
+    position += run.count;
+  }
+
+  int64_t getKey(const Run &keys, int64_t index) const;
+  int64_t findRun(const ArrowArrayView &view, int64_t index) const;
+  std::string_view getViewOrRecord(const Run &run, int64_t index) const;
+  [[noreturn]] void refuseOffsets(const Run &run) const;
+  [[noreturn]] void refuse(int64_t index, const char *reason) const;
+
+  int64_t field;
+  int64_t width;
+  int64_t position = 0;
 };
 
 } // namespace tweeze::python

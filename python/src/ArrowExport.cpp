@@ -15,10 +15,10 @@ struct Exported {
   /// A consumer may call this on any thread, even after Python has ended.
   static void release(ArrowArray *array) {
     array->release = nullptr;
-    if (!nb::is_alive())
+    if (!nb::is_alive() || isShuttingDown())
       return;
     nb::gil_scoped_acquire acquire;
-    delete static_cast<Exported *>(array->privateData);
+    delete static_cast<Exported *>(array->private_data);
   }
 };
 } // namespace
@@ -44,7 +44,7 @@ static nb::object exportStrings(nb::handle offsetArray, nb::handle byteArray,
   else
     schema.format = asText ? "u" : "z";
   schema.name = "";
-  schema.flags = ArrowSchema::kNullable;
+  schema.flags = ARROW_FLAG_NULLABLE;
   schema.release = [](ArrowSchema *self) { self->release = nullptr; };
 
   auto *exported =
@@ -52,10 +52,10 @@ static nb::object exportStrings(nb::handle offsetArray, nb::handle byteArray,
                    {/*validity=*/nullptr, offsets.data(), bytes.data()}};
   ArrowArray array{};
   array.length = offsets.size() - 1;
-  array.numBuffers = std::size(exported->buffers);
+  array.n_buffers = std::size(exported->buffers);
   array.buffers = exported->buffers;
   array.release = Exported::release;
-  array.privateData = exported;
+  array.private_data = exported;
   return nb::make_tuple(makeArrowCapsule(schema), makeArrowCapsule(array));
 }
 

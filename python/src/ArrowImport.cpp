@@ -1,158 +1,235 @@
 //===- ArrowImport.cpp - Columns from the Arrow PyCapsule interface -------===//
 
 #include "ArrowChunk.h"
+#include "ArrowType.h"
+#include "Interruptible.h"
 #include "Pack.h"
 
-#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include <deque>
 
 using namespace tweeze::python;
 
+/// Moving keeps any other consumer of `capsule` from releasing the value.
+template <typename T>
+static nb::object moveOut(nb::handle capsule) {
+  T &value = openArrowCapsule<T>(capsule);
+  nb::object own = makeArrowCapsule(value);
+  value.release = nullptr;
+  return own;
+}
+
+/// Returns what `get` gives of a stream.
+template <typename T>
+static T fetch(ArrowArrayStream &stream, int (*get)(ArrowArrayStream *, T *)) {
+  T value{};
+  int status = 0;
+  {
+    // The producer may wait for threads that need the GIL.
+    nb::gil_scoped_release release;
+    status = get(&stream, &value);
+  }
+  if (status == 0)
+    return value;
+  const char *reason = stream.get_last_error(&stream);
+  raiseValueError(std::string("the Arrow stream failed: ") +
+                  (reason ? reason : std::strerror(status)));
+}
+
 namespace {
-/// The chunks of an Arrow array or stream, each in a capsule that owns it.
-class ArrowColumn {
-public:
-  explicit ArrowColumn(nb::handle source) {
-    if (!nb::hasattr(source, "__arrow_c_array__")) {
-      readStream(source.attr("__arrow_c_stream__")());
+/// All of an Arrow array or stream: one column, or a table of them.
+struct Source {
+  explicit Source(nb::handle producer) {
+    if (nb::hasattr(producer, "__arrow_c_array__")) {
+      nb::object pair = producer.attr("__arrow_c_array__")();
+      setSchema(moveOut<ArrowSchema>(pair[0]));
+      addChunk(moveOut<ArrowArray>(pair[1]));
       return;
     }
-    nb::object pair = source.attr("__arrow_c_array__")();
-    schemaCapsule = moveOut<ArrowSchema>(pair[0]);
-    chunkCapsules.push_back(moveOut<ArrowArray>(pair[1]));
-  }
-
-  bool holdsStrings() const {
-    return ArrowChunk::getLayout(getSchema()).has_value();
-  }
-
-  bool isText() const {
-    const ArrowSchema *schema = &getSchema();
-    while (schema->dictionary)
-      schema = schema->dictionary;
-    return !std::strpbrk(schema->format, "zZw");
-  }
-
-  /// Returns the first row that a validity bitmap marks as null.
-  std::optional<int64_t> findNull() const {
-    int64_t firstRow = 0;
-    for (const nb::object &capsule : chunkCapsules) {
-      const auto &array = openArrowCapsule<ArrowArray>(capsule);
-      checkCounts(array, firstRow);
-      for (int64_t row = 0; array.nullCount != 0 && row < array.length; ++row)
-        if (isNullRow(array, row))
-          return firstRow + row;
-      firstRow += array.length;
-    }
-    return std::nullopt;
-  }
-
-  /// Returns (offsets, bytes).
-  nb::tuple readStrings(nb::handle fillObject) const {
-    const ArrowSchema &schema = getSchema();
-    std::vector<ArrowChunk> chunks;
-    nb::handle owner;
-    int64_t count = 0;
-    for (const nb::object &capsule : chunkCapsules) {
-      const auto &array = openArrowCapsule<ArrowArray>(capsule);
-      if (array.length == 0)
-        continue;
-      nb::gil_scoped_release release;
-      chunks.emplace_back(schema, array, count);
-      count += array.length;
-      owner = capsule;
-    }
-    if (chunks.size() == 1 && chunks[0].isPacked() && !findNull())
-      return share(chunks[0], owner);
-
-    std::optional<std::string_view> fill = getFill(fillObject);
-    return pack(count, [&](auto visit) {
-      nb::gil_scoped_release release;
-      int64_t position = 0;
-      for (const ArrowChunk &chunk : chunks) {
-        for (int64_t row = 0; row < chunk.array.length; ++row, ++position) {
-          std::optional<std::string_view> string = chunk[row];
-          if (!string && !fill) {
-            nb::gil_scoped_acquire acquire;
-            raiseError("null_string", position, nb::make_tuple(count));
-          }
-          visit(string ? *string : *fill);
-        }
-      }
-    });
-  }
-
-private:
-  const ArrowSchema &getSchema() const {
-    return openArrowCapsule<ArrowSchema>(schemaCapsule);
-  }
-
-  /// Moving keeps any other consumer of `capsule` from releasing the value.
-  template <typename T>
-  static nb::object moveOut(nb::handle capsule) {
-    T &value = openArrowCapsule<T>(capsule);
-    nb::object own = makeArrowCapsule(value);
-    value.release = nullptr;
-    return own;
-  }
-
-  void readStream(nb::handle capsule) {
+    nb::object capsule =
+        moveOut<ArrowArrayStream>(producer.attr("__arrow_c_stream__")());
     auto &stream = openArrowCapsule<ArrowArrayStream>(capsule);
-    auto fetch = [&](auto get, auto value) {
-      int status = 0;
-      {
-        // The producer may wait for threads that need the GIL.
-        nb::gil_scoped_release release;
-        status = get(&stream, &value);
-      }
-      if (status != 0) {
-        const char *reason = stream.getLastError(&stream);
-        raiseValueError(std::string("the Arrow stream failed: ") +
-                        (reason ? reason : std::strerror(status)));
-      }
-      return value;
-    };
-    schemaCapsule = makeArrowCapsule(fetch(stream.getSchema, ArrowSchema{}));
-    // A stream of record batches can be read only once, and is no column.
-    if (std::string_view(getSchema().format) == "+s")
-      return;
-    for (ArrowArray chunk;
-         (chunk = fetch(stream.getNext, ArrowArray{})).release;)
-      chunkCapsules.push_back(makeArrowCapsule(chunk));
+    setSchema(makeArrowCapsule(fetch(stream, stream.get_schema)));
+    for (ArrowArray next; (next = fetch(stream, stream.get_next)).release;) {
+      addChunk(makeArrowCapsule(next));
+      PyErr_CheckSignals();
+      raisePending();
+    }
   }
 
-  static nb::tuple share(const ArrowChunk &chunk, nb::handle owner) {
-    auto view = [&](TweezeElementType type, const void *data, int64_t size) {
-      return viewOnHost(getDType(type), 1, &size, /*strides=*/nullptr, data,
-                        nb::borrow(owner), /*isWritable=*/false);
-    };
-    const ArrowArray &array = chunk.array;
-    nb::object bytes = view(TweezeElementTypeU8, chunk.getBytes(),
-                            chunk.getOffset(array.length));
-    if (chunk.layout == ArrowChunk::Layout::Records) {
-      auto offsets = Elements<int64_t>::allocate(array.length + 1);
-      for (int64_t row = 0; row <= array.length; ++row)
-        offsets.data()[row] = chunk.getOffset(row);
-      return nb::make_tuple(offsets.getObject(), bytes);
-    }
-    bool isLarge = chunk.layout == ArrowChunk::Layout::LargeOffsets;
-    const char *first = static_cast<const char *>(array.buffers[1]) +
-                        array.offset * (isLarge ? 8 : 4);
-    nb::object offsets =
-        view(isLarge ? TweezeElementTypeI64 : TweezeElementTypeI32, first,
-             array.length + 1);
-    return nb::make_tuple(Array::getReadable(offsets).object, bytes);
+  void setSchema(nb::object capsule) {
+    schemaCapsule = std::move(capsule);
+    schema = &openArrowCapsule<ArrowSchema>(schemaCapsule);
+    isTable = isArrowTable(*schema);
+    if (!isTable)
+      types.emplace_back(*schema);
+    for (int64_t i = 0; isTable && i < schema->n_children; ++i)
+      types.emplace_back(*schema->children[i]);
+  }
+
+  void addChunk(nb::object capsule) {
+    // The buffers of an empty array may be missing.
+    if (openArrowCapsule<ArrowArray>(capsule).length == 0)
+      return;
+    const ArrowChunk &chunk = chunks.emplace_back(*schema, std::move(capsule));
+    if (__builtin_add_overflow(numRows, chunk.view->length, &numRows))
+      throw std::bad_alloc();
   }
 
   nb::object schemaCapsule;
-  std::vector<nb::object> chunkCapsules;
+  const ArrowSchema *schema = nullptr;
+  bool isTable = false;
+  std::vector<ColumnType> types;
+  std::deque<ArrowChunk> chunks;
+  int64_t numRows = 0;
+};
+
+/// Makes flat NumPy arrays of one column.
+class Column {
+public:
+  Column(const Source &source, int64_t field)
+      : source(source), field(field), type(source.types[field]),
+        count(countElements()), nulls(count) {}
+
+  /// Returns the fields of tweeze._arrays.arrow._Column.
+  nb::tuple read(std::string_view fill) {
+    std::optional<Run> run = findOnlyRun();
+    nb::object values = run                   ? share(*run)
+                        : type.holdsStrings() ? copyStrings(fill)
+                                              : copyNumbers();
+    std::vector<int64_t> shape = type.shape;
+    shape.insert(shape.begin(), source.numRows);
+    const char *name =
+        source.isTable ? source.schema->children[field]->name : "";
+    return nb::make_tuple(
+        nb::bytes(name ? name : ""), makeTuple(shape.data(), shape.size()),
+        values, nulls.toArray(), type.dtype, type.isText, type.tensorMetadata);
+  }
+
+private:
+  int64_t countElements() const {
+    int64_t product = 0;
+    if (__builtin_mul_overflow(source.numRows, type.width, &product) ||
+        product == INT64_MAX)
+      throw std::bad_alloc();
+    return product;
+  }
+
+  /// Calls `visit(reader, run)` for each Run, without the GIL.
+  template <typename Visit>
+  void forEachRun(const Visit &visit) const {
+    nb::gil_scoped_release release;
+    ColumnReader reader(field, type.width);
+    for (const ArrowChunk &chunk : source.chunks)
+      reader.forEachRun(chunk, [&](const Run &run) { visit(reader, run); });
+  }
+
+  /// Returns all the elements, if they lie together as NumPy would have them.
+  std::optional<Run> findOnlyRun() const {
+    if (source.chunks.size() != 1)
+      return std::nullopt;
+    const ArrowArrayView *leaf = source.chunks.front().view.get();
+    if (source.isTable)
+      leaf = leaf->children[field];
+    while (leaf->storage_type == NANOARROW_TYPE_FIXED_SIZE_LIST)
+      leaf = leaf->children[0];
+    if (leaf->dictionary || leaf->n_children != 0 ||
+        leaf->storage_type == NANOARROW_TYPE_BOOL ||
+        leaf->storage_type == NANOARROW_TYPE_STRING_VIEW ||
+        leaf->storage_type == NANOARROW_TYPE_BINARY_VIEW)
+      return std::nullopt;
+
+    std::optional<Run> only;
+    forEachRun([&](const ColumnReader &reader, const Run &run) {
+      if (!run.leaf || run.count != count)
+        return;
+      if (run.hasOffsets())
+        reader.checkOffsets(run);
+      only = run;
+    });
+    return only;
+  }
+
+  static nb::object getDType(const char *name) {
+    PyArray_Descr *dtype = nullptr;
+    PyArray_DescrConverter(nb::str(name).ptr(), &dtype);
+    return take(dtype);
+  }
+
+  nb::object share(const Run &run) const {
+    auto view = [&](const char *dtype, const void *data, int64_t size) {
+      return viewOnHost(getDType(dtype), 1, &size, /*strides=*/nullptr, data,
+                        source.chunks.front().capsule, /*isWritable=*/false);
+    };
+    int64_t itemSize = run.getItemSize();
+    const char *first = run.getBuffer(1) + run.first * itemSize;
+    if (!type.holdsStrings())
+      return view(type.storedDType, first, count);
+    if (run.hasOffsets())
+      return nb::make_tuple(
+          Array::getReadable(
+              view(itemSize == 4 ? "i4" : "i8", first, count + 1))
+              .object,
+          view("u1", run.getBuffer(2), run.getOffset(run.first + count)));
+    auto offsets = Elements<int64_t>::allocate(count + 1);
+    for (int64_t i = 0; i <= count; ++i)
+      offsets.data()[i] = i * itemSize;
+    return nb::make_tuple(offsets.getObject(),
+                          view("u1", first, count * itemSize));
+  }
+
+  nb::object copyNumbers() {
+    nb::object array =
+        take(PyArray_Zeros(1, &count,
+                           reinterpret_cast<PyArray_Descr *>(
+                               getDType(type.storedDType).release().ptr()),
+                           /*is_f_order=*/0));
+    char *data = const_cast<char *>(Array(array).data);
+    forEachRun([&](const ColumnReader &reader, const Run &run) {
+      int64_t position = reader.getPosition();
+      if (!run.leaf)
+        nulls.mark(position, run.count);
+      else if (int64_t size = run.getItemSize(); size != 0)
+        std::memcpy(data + position * size, run.getBuffer(1) + run.first * size,
+                    run.count * size);
+      else
+        ArrowBitsUnpackInt8(run.leaf->buffer_views[1].data.as_uint8, run.first,
+                            run.count,
+                            reinterpret_cast<int8_t *>(data) + position);
+    });
+    return array;
+  }
+
+  nb::object copyStrings(std::string_view fill) {
+    return pack(count, [&](auto add) {
+      forEachRun([&](const ColumnReader &reader, const Run &run) {
+        if (!run.leaf)
+          nulls.mark(reader.getPosition(), run.count);
+        for (int64_t i = 0; i < run.count; ++i)
+          add(run.leaf ? reader.getString(run, i) : fill);
+      });
+    });
+  }
+
+  const Source &source;
+  int64_t field;
+  const ColumnType &type;
+  int64_t count;
+  NullMask nulls;
 };
 } // namespace
 
+/// Returns whether `producer` is a table, and its columns or its one column.
+/// `fill` stands in for null strings.
+static nb::tuple readArrow(nb::handle producer, const nb::bytes &fill) {
+  Source source(producer);
+  nb::list columns;
+  for (size_t field = 0; field < source.types.size(); ++field)
+    columns.append(Column(source, field).read({fill.c_str(), fill.size()}));
+  return nb::make_tuple(source.isTable, columns);
+}
+
 void tweeze::python::bindArrowImport(nb::module_ &module) {
-  nb::class_<ArrowColumn>(module, "ArrowColumn")
-      .def(nb::init<nb::handle>())
-      .def_prop_ro("holds_strings", &ArrowColumn::holdsStrings)
-      .def_prop_ro("is_text", &ArrowColumn::isText)
-      .def("find_null", &ArrowColumn::findNull)
-      .def("read_strings", &ArrowColumn::readStrings, nb::arg().none());
+  module.def("read_arrow", readArrow);
 }

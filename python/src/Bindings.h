@@ -1,6 +1,6 @@
 //===- Bindings.h - What the module's files share ---------------*- C++ -*-===//
 //
-// The module reaches the compiler through the C API alone.
+// The module reaches the compiler through the C API, and the runtime directly.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,10 +31,13 @@ static_assert(std::is_same_v<npy_intp, int64_t>,
 
 void bindArrowExport(nb::module_ &module);
 void bindArrowImport(nb::module_ &module);
+void bindChecksum(nb::module_ &module);
+void bindCompile(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
 void bindGather(nb::module_ &module);
 void bindGatherShortcut(nb::module_ &module);
+void bindLists(nb::module_ &module);
 void bindStorage(nb::module_ &module);
 void bindText(nb::module_ &module);
 
@@ -68,6 +71,9 @@ inline nb::object take(void *object) {
     throw nb::python_error();
   return nb::steal(static_cast<PyObject *>(object));
 }
+
+/// Returns whether the interpreter has begun to shut down. Needs no GIL.
+bool isShuttingDown();
 
 nb::tuple makeTuple(const int64_t *values, int64_t size);
 

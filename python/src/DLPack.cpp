@@ -2,65 +2,123 @@
 
 #include "Array.h"
 
+#include <dlpack.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
-using namespace tweeze::python;
-using Imported = nb::ndarray<nb::ro>;
+#include <algorithm>
 
-/// DLPack's kDLExtDev. No consumer takes the simulator's addresses for CUDA's.
-static constexpr int kSimulatorType = 12;
+using namespace tweeze::python;
+
+/// No consumer takes the simulator's addresses for CUDA's.
+static constexpr DLDeviceType kSimulatorType = kDLExtDev;
 
 static int getDeviceType(const Gpu &gpu) {
-  return gpu.device == "cuda" ? nb::device::cuda::value : kSimulatorType;
+  return gpu.device == "cuda" ? kDLCUDA : kSimulatorType;
 }
 
 static nb::object callDTypes(const char *name) {
   return nb::module_::import_("tweeze._dtypes").attr(name);
 }
 
-/// Returns nothing for memory that the host can read.
-static std::optional<Gpu> getGpu(const Imported &tensor) {
-  switch (tensor.device_type()) {
-  case nb::device::cpu::value:
-  case nb::device::cuda_host::value:
+static bool isUsable(const Gpu &gpu) {
+  return !std::unique_ptr<TweezeError, HandleDeleter>(
+      tweezeStreamSynchronize(gpu.device.c_str(), gpu.getStream()));
+}
+
+/// Returns nothing for memory that the host is to read.
+static std::optional<Gpu> getGpu(DLDevice device) {
+  switch (device.device_type) {
+  case kDLCPU:
+  case kDLCUDAHost:
+  case kDLROCMHost:
     return std::nullopt;
-  case nb::device::cuda::value:
-  case nb::device::cuda_managed::value:
-    return Gpu{"cuda", tensor.device_id()};
+  case kDLCUDA:
+    return Gpu{"cuda", device.device_id};
+  case kDLCUDAManaged:
+    // Both can read it, and the host would have to move its pages.
+    if (Gpu gpu{"cuda", device.device_id}; isUsable(gpu))
+      return gpu;
+    return std::nullopt;
   case kSimulatorType:
-    return Gpu{"cuda-sim", tensor.device_id()};
+    return Gpu{"cuda-sim", device.device_id};
   default:
     raiseValueError("cannot read an array on DLPack's device type " +
-                    std::to_string(tensor.device_type()));
+                    std::to_string(device.device_type));
   }
 }
 
-/// Views the tensor in a DLPack capsule as a NumPy array or a DeviceArray.
-static nb::object importCapsule(nb::handle capsule) {
-  auto *tensor = new Imported(nb::cast<Imported>(capsule, /*convert=*/false));
-  nb::capsule owner(tensor, [](void *pointer) noexcept {
-    delete static_cast<Imported *>(pointer);
-  });
-  nb::dlpack::dtype type = tensor->dtype();
-  nb::object dtype =
-      callDTypes("from_dlpack")(type.code, type.bits, type.lanes);
-  if (tensor->ndim() > NPY_MAXDIMS)
-    raiseValueError("an array can have at most 64 dimensions");
-  std::vector<int64_t> shape;
-  std::vector<int64_t> strides;
-  for (size_t dim = 0; dim < tensor->ndim(); ++dim) {
-    shape.push_back(tensor->shape(dim));
-    strides.push_back(tensor->stride(dim) * (type.bits / 8));
+/// Returns a NumPy array or a DeviceArray.
+static nb::object view(const DLTensor &tensor, nb::object owner,
+                       bool isReadOnly) {
+  nb::object dtype = callDTypes("from_dlpack")(
+      tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes);
+  if (tensor.ndim > NPY_MAXDIMS)
+    raiseError("too_many_dimensions");
+  if (tensor.ndim < 0 || (tensor.ndim != 0 && !tensor.shape))
+    raiseValueError("the DLPack tensor has no shape");
+  std::vector<int64_t> shape(tensor.shape, tensor.shape + tensor.ndim);
+  std::vector<int64_t> strides(tensor.ndim);
+  int64_t itemSize = tensor.dtype.bits / 8;
+  // Without strides, it is row-major.
+  int64_t size = itemSize;
+  for (int dim = tensor.ndim; dim-- > 0;) {
+    strides[dim] = size;
+    if (shape[dim] < 0 ||
+        __builtin_mul_overflow(size, std::max<int64_t>(shape[dim], 1), &size) ||
+        (tensor.strides && shape[dim] > 1 &&
+         __builtin_mul_overflow(tensor.strides[dim], itemSize, &strides[dim])))
+      raiseValueError("the DLPack tensor has an impossible extent or stride");
   }
-  std::optional<Gpu> gpu = getGpu(*tensor);
+
+  const char *data = nullptr;
+  if (tensor.data)
+    data = static_cast<const char *>(tensor.data) + tensor.byte_offset;
+  else if (std::find(shape.begin(), shape.end(), 0) == shape.end())
+    raiseValueError("the DLPack tensor has no storage");
+  std::optional<Gpu> gpu = getGpu(tensor.device);
   if (!gpu)
-    return viewOnHost(dtype, shape.size(), shape.data(), strides.data(),
-                      tensor->data(), owner, /*isWritable=*/false);
+    return viewOnHost(dtype, tensor.ndim, shape.data(), strides.data(), data,
+                      std::move(owner), /*isWritable=*/false);
   return nb::cast(DeviceArray{*gpu, dtype, std::move(shape), std::move(strides),
-                              static_cast<const char *>(tensor->data()),
-                              owner});
+                              data, std::move(owner), isReadOnly});
+}
+
+/// Marks `capsule` as used, and returns the new owner of its `tensor`.
+template <typename Managed>
+static nb::object takeOver(nb::handle capsule, const char *usedName,
+                           Managed *tensor) {
+  nb::capsule owner(tensor, [](void *pointer) noexcept {
+    if (auto *self = static_cast<Managed *>(pointer); self->deleter)
+      self->deleter(self);
+  });
+  PyCapsule_SetName(capsule.ptr(), usedName);
+  return owner;
+}
+
+template <typename Managed>
+static Managed *open(nb::handle capsule, const char *name) {
+  return PyCapsule_IsValid(capsule.ptr(), name)
+             ? static_cast<Managed *>(PyCapsule_GetPointer(capsule.ptr(), name))
+             : nullptr;
+}
+
+static nb::object importCapsule(nb::handle capsule) {
+  if (auto *old = open<DLManagedTensor>(capsule, "dltensor"))
+    return view(old->dl_tensor, takeOver(capsule, "used_dltensor", old),
+                /*isReadOnly=*/false);
+  auto *tensor = open<DLManagedTensorVersioned>(capsule, "dltensor_versioned");
+  if (!tensor)
+    raiseValueError("__dlpack__ gave no DLPack capsule, or one that is used");
+  nb::object owner = takeOver(capsule, "used_dltensor_versioned", tensor);
+  // Only the deleter keeps its place in every version.
+  if (tensor->version.major != DLPACK_MAJOR_VERSION)
+    raiseValueError("the tensor has DLPack's version " +
+                    std::to_string(tensor->version.major) +
+                    ", but Tweeze reads version 1");
+  return view(tensor->dl_tensor, std::move(owner),
+              (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0);
 }
 
 namespace {
@@ -101,12 +159,20 @@ static nb::object exportCapsule(nb::handle self, std::optional<intptr_t> stream,
   nb::dlpack::dtype type{
       nb::cast<uint8_t>(callDTypes("dlpack_code")(array.dtype)),
       static_cast<uint8_t>(itemSize * 8), /*lanes=*/1};
-  nb::ndarray<nb::array_api> view(const_cast<char *>(array.data), shape.size(),
-                                  shape.data(), owner, strides.data(), type,
-                                  getDeviceType(array.gpu), array.gpu.ordinal);
-  return nb::cast(view).attr("__dlpack__")(nb::arg("max_version") = maxVersion,
-                                           nb::arg("dl_device") = dlDevice,
-                                           nb::arg("copy") = copy);
+  auto wrap = [&](auto empty) {
+    return nb::cast(decltype(empty)(
+        const_cast<char *>(array.data), shape.size(), shape.data(), owner,
+        strides.data(), type, getDeviceType(array.gpu), array.gpu.ordinal));
+  };
+  if (array.isReadOnly &&
+      (maxVersion.is_none() || nb::cast<int>(maxVersion[0]) < 1))
+    throw nb::buffer_error("only version 1 of DLPack can say read-only");
+  nb::object exporter = array.isReadOnly
+                            ? wrap(nb::ndarray<nb::array_api, nb::ro>())
+                            : wrap(nb::ndarray<nb::array_api>());
+  return exporter.attr("__dlpack__")(nb::arg("max_version") = maxVersion,
+                                     nb::arg("dl_device") = dlDevice,
+                                     nb::arg("copy") = copy);
 }
 
 void tweeze::python::bindDLPack(nb::module_ &module) {

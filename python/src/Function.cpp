@@ -1,8 +1,9 @@
-//===- Function.cpp - Compiling and calling -------------------------------===//
+//===- Function.cpp - Calling compiled code -------------------------------===//
 
 #include "Function.h"
 
-#include <nanobind/stl/string.h>
+#include "CAPI/BareCall.h"
+#include "Interruptible.h"
 
 #include <algorithm>
 
@@ -27,9 +28,9 @@ void Function::call(int64_t numArguments, const TweezeTensor *const *arguments,
                     bool isBrief) const {
   TweezeError *error = nullptr;
   {
-    std::optional<nb::gil_scoped_release> release;
+    std::optional<Interruptible> interruptible;
     if (!isBrief || device != "cpu")
-      release.emplace();
+      interruptible.emplace();
     error = tweezeFunctionCallOnStream(
         handle, gpu ? gpu->getStream() : TweezeStream{},
         gpu ? TweezeMemorySpaceDevice : TweezeMemorySpaceHost, numArguments,
@@ -39,6 +40,12 @@ void Function::call(int64_t numArguments, const TweezeTensor *const *arguments,
     if (gpu && !error &&
         (error = tweezeStreamSynchronize(device.c_str(), gpu->getStream())))
       std::for_each(results, results + numResults, tweezeTensorDestroy);
+  }
+  if (PyErr_Occurred()) {
+    if (!error)
+      std::for_each(results, results + numResults, tweezeTensorDestroy);
+    tweezeErrorDestroy(error);
+    throw nb::python_error();
   }
   check(error);
 }
@@ -101,12 +108,16 @@ private:
     return wrapTensor(std::move(tensor), gpu, lenders);
   }
 
-  /// Users write to results, so one on the host is always their own.
+  /// Users write to results, so each is always their own.
   nb::object returnNumbers(TensorHandle tensor) const {
-    bool isOwned =
-        tweezeTensorGetOwnership(tensor.get()) == TweezeOwnershipOwned;
-    nb::object array = share(std::move(tensor));
-    return isOwned || gpu ? array : array.attr("copy")();
+    if (tweezeTensorGetOwnership(tensor.get()) == TweezeOwnershipOwned)
+      return wrapTensor(std::move(tensor), gpu);
+    if (!gpu)
+      return share(std::move(tensor)).attr("copy")();
+    TweezeTensor *copy = nullptr;
+    check(tweezeBareDuplicate(tensor.get(), gpu->device.c_str(),
+                              gpu->getStream(), &copy));
+    return wrapTensor(TensorHandle(copy), gpu);
   }
 
   nb::object returnPart(const TweezeTensor *strings,
@@ -150,31 +161,10 @@ static nb::list getArgumentDTypes(const Function &function) {
   return dtypes;
 }
 
-static nb::dict compile(const nb::bytes &source, const char *sourceName,
-                        const char *device) {
-  MlirStringRef text = mlirStringRefCreate(source.c_str(), source.size());
-  TweezeExecutable *handle = nullptr;
-  TweezeError *error = nullptr;
-  {
-    nb::gil_scoped_release release;
-    error = tweezeExecutableCompile(text, sourceName, device, &handle);
-  }
-  check(error);
-  std::shared_ptr<TweezeExecutable> executable(handle, tweezeExecutableDestroy);
-  nb::dict functions;
-  for (intptr_t i = 0; i < tweezeExecutableGetNumFunctions(handle); ++i) {
-    const TweezeFunction *function = tweezeExecutableGetFunction(handle, i);
-    functions[tweezeFunctionGetName(function)] =
-        Function{executable, function, device};
-  }
-  return functions;
-}
-
 void tweeze::python::bindFunction(nb::module_ &module) {
   nb::class_<Function>(module, "Function", nb::is_weak_referenceable())
       .def("get_argument_dtypes", getArgumentDTypes)
       .def("__call__", [](const Function &function, const nb::args &values) {
         return Call(function).run(values);
       });
-  module.def("compile", compile);
 }

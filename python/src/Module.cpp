@@ -49,10 +49,13 @@ NB_MODULE(_core, module) {
   module.attr("version") = tweezeGetVersion();
   bindArrowExport(module);
   bindArrowImport(module);
+  bindChecksum(module);
+  bindCompile(module);
   bindDLPack(module);
   bindFunction(module);
   bindGather(module);
   bindGatherShortcut(module);
+  bindLists(module);
   bindStorage(module);
   bindText(module);
 }

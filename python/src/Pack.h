@@ -5,6 +5,7 @@
 
 #include "Array.h"
 
+#include <algorithm>
 #include <limits>
 #include <string_view>
 
@@ -42,13 +43,31 @@ nb::tuple pack(int64_t count, ForEach forEach) {
   return packWithOffsets<int64_t>(count, numBytes, forEach);
 }
 
-/// Returns the bytes of a `fill_null` argument, or nothing for None.
-inline std::optional<std::string_view> getFill(nb::handle fill) {
-  if (fill.is_none())
-    return std::nullopt;
-  auto bytes = nb::cast<nb::bytes>(fill);
-  return std::string_view(bytes.c_str(), bytes.size());
-}
+/// Which of `count` elements are null. It takes no memory until one is.
+class NullMask {
+public:
+  explicit NullMask(int64_t count) : count(count) {}
+
+  /// Needs no GIL.
+  void mark(int64_t first, int64_t size) {
+    flags.resize(count);
+    std::fill_n(flags.begin() + first, size, 1);
+  }
+
+  /// Returns an array of bools, or None if no element is null.
+  nb::object toArray() const {
+    if (flags.empty())
+      return nb::none();
+    nb::object array = take(PyArray_SimpleNew(1, &count, NPY_BOOL));
+    std::copy(flags.begin(), flags.end(),
+              const_cast<char *>(Array(array).data));
+    return array;
+  }
+
+private:
+  int64_t count;
+  std::vector<char> flags;
+};
 
 } // namespace tweeze::python
 

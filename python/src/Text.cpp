@@ -1,5 +1,6 @@
 //===- Text.cpp - Strings to and from Python's objects --------------------===//
 
+#include "Interruptible.h"
 #include "Pack.h"
 
 #include <algorithm>
@@ -16,13 +17,15 @@ static bool isNull(PyObject *object) {
   return object == Py_None || type == "NAType" || type == "NaTType";
 }
 
-/// Returns (offsets, bytes, whether none of the objects is bytes).
-static nb::tuple encode(nb::handle array, nb::handle fillObject,
+/// Returns (offsets, bytes, whether none of the objects is bytes, the nulls).
+/// `fill` stands in for those.
+static nb::tuple encode(nb::handle array, const nb::bytes &fill,
                         nb::handle sentinel) {
   Elements<PyObject *> objects(array);
-  std::optional<std::string_view> fill = getFill(fillObject);
+  NullMask nulls(objects.size());
   bool isText = true;
   auto read = [&](int64_t position) -> std::string_view {
+    checkSignalsAt(position);
     PyObject *object = objects.data()[position];
     if (!object)
       object = Py_None;
@@ -43,16 +46,15 @@ static nb::tuple encode(nb::handle array, nb::handle fillObject,
     if (object != sentinel.ptr() && !isNull(object))
       raiseError("not_a_string", position, array.attr("shape"),
                  nb::handle(object));
-    if (!fill)
-      raiseError("null_string", position, array.attr("shape"));
-    return *fill;
+    nulls.mark(position, 1);
+    return {fill.c_str(), fill.size()};
   };
   int64_t count = objects.size();
   nb::tuple packed = pack(count, [&](auto visit) {
     for (int64_t position = 0; position < count; ++position)
       visit(read(position));
   });
-  return nb::make_tuple(packed[0], packed[1], isText);
+  return nb::make_tuple(packed[0], packed[1], isText, nulls.toArray());
 }
 
 /// Spans may repeat, so their copies can be far larger than their bytes. Raises
@@ -79,6 +81,7 @@ static nb::object decode(nb::handle beginArray, nb::handle endArray,
   checkRoom(begins.data(), ends.data(), count);
   auto objects = Elements<PyObject *>::allocate(count);
   for (int64_t position = 0; position < count; ++position) {
+    checkSignalsAt(position);
     int64_t begin = begins.data()[position];
     int64_t end = ends.data()[position];
     if (begin < 0 || begin > end || end > numBytes)
@@ -97,6 +100,6 @@ static nb::object decode(nb::handle beginArray, nb::handle endArray,
 }
 
 void tweeze::python::bindText(nb::module_ &module) {
-  module.def("encode", encode, nb::arg(), nb::arg().none(), nb::arg().none());
+  module.def("encode", encode, nb::arg(), nb::arg(), nb::arg().none());
   module.def("decode", decode);
 }

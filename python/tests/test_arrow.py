@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 import tweeze as tw
+from capsules import get_pointer
+from checks import assert_same
 
 
 class Capsules:
@@ -33,6 +36,62 @@ def test_one_chunk_enters_and_leaves_without_a_copy(type, wrap):
     assert back.buffers()[-1].address == array.buffers()[-1].address + 2
     copy = pa.array(tw.Strings(array).pack())
     assert copy.buffers()[-1].address != array.buffers()[-1].address
+
+
+@pytest.mark.parametrize(
+    "dtype", ["?", "i1", "u2", "i4", "u8", "f2", "f4", "f8", "M8[D]", "M8[us]", "m8[s]"]
+)
+@pytest.mark.parametrize(
+    "wrap",
+    [Capsules, lambda x: pa.chunked_array([x[:5], x[:0], x[5:]])],
+    ids=["capsule", "chunks"],
+)
+def test_numbers(dtype, wrap):
+    values = (np.arange(23) % 3).astype(dtype)
+    column = wrap(pa.array(values)[3:])
+    assert_same(tw.gather_nd(column, np.arange(20)[:, None]), values[3:])
+
+
+@pytest.mark.parametrize("values", [[5, 5, 7, 7, 7, 5], [*"aabbba"]])
+@pytest.mark.parametrize("encode", [pc.dictionary_encode, pc.run_end_encode])
+def test_encoded_columns(values, encode):
+    column = encode(pa.array(values))
+    chunks = pa.chunked_array([column[1:3], column[3:]])
+    assert tw.gather_nd(chunks, np.arange(5)[:, None]).tolist() == values[1:]
+
+
+@pytest.mark.parametrize(
+    "type", [pa.int32(), pa.bool_(), pa.string(), pa.string_view()]
+)
+@pytest.mark.parametrize("num_chunks", [1, 2])
+def test_fixed_size_lists_are_dimensions(type, num_chunks):
+    flat = pa.array(np.arange(31) % 5).cast(type)[1:]
+    rows = pa.FixedSizeListArray.from_arrays(flat, 3)[2:]
+    column = pa.chunked_array(
+        [pa.FixedSizeListArray.from_arrays(rows, 2)[1:]] * num_chunks
+    )
+    assert tw.jit(lambda x: x)(column).tolist() == column.to_pylist()
+
+
+def test_extension_types():
+    tensors = np.arange(24).reshape(2, 3, 4)
+    for expected in (tensors, tensors.transpose(0, 2, 1)):
+        column = pa.FixedShapeTensorArray.from_numpy_ndarray(expected)
+        assert_same(tw.gather_nd(column, [[1]]), expected[1:])
+    flags = pa.ExtensionArray.from_storage(pa.bool8(), pa.array([0, -3], pa.int8()))
+    assert_same(tw.jit(lambda x: ~x)(flags), np.array([True, False]))
+
+
+def test_a_stream_of_batches_is_read_once():
+    table = pa.table({"a": [1, 2, 3], "b": [4, 5, 6]})
+    assert tw.gather_nd(table.to_reader(2), [[2]]).tolist() == [[3, 6]]
+
+
+def test_a_pass_over_the_dictionary_for_each_chunk_would_take_hours():
+    size = 30_000_000
+    words = from_buffers(np.arange(size + 1, dtype=np.int32), b"x" * size)
+    column = pa.DictionaryArray.from_arrays(np.int32([size - 1]), words)
+    assert tw.Strings(pa.chunked_array([column] * 100_000)).tolist() == [b"x"] * 100_000
 
 
 def test_bytes_live_exactly_as_long_as_their_last_user():
@@ -104,10 +163,7 @@ class ArrayFields(ctypes.Structure):
 def export(array):
     """Returns a producer of `array`, and the fields that it will hand over."""
     capsules = array.__arrow_c_array__()
-    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    address = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(
-        capsules[1], b"arrow_array"
-    )
+    address = get_pointer(capsules[1], b"arrow_array")
     producer = types.SimpleNamespace(__arrow_c_array__=lambda: capsules)
     return producer, ArrayFields.from_address(address)
 

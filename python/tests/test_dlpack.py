@@ -1,9 +1,9 @@
 """DLPack, with the simulator standing in for a GPU and for its libraries."""
 
-import ctypes
 import gc
 import sys
 import weakref
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -11,6 +11,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import tweeze as tw
+from capsules import Exported
 
 TABLE = np.arange(6, dtype=np.float32).reshape(3, 2)
 
@@ -38,21 +39,64 @@ def on_gpu(values, dtype=None):
 
 def transposed(array):
     """Swaps the extents and the strides in a matrix's capsule."""
-    capsule = array.__dlpack__()
-    open_capsule = ctypes.PYFUNCTYPE(
-        ctypes.POINTER(ctypes.POINTER(ctypes.c_int64)),
-        ctypes.py_object,
-        ctypes.c_char_p,
-    )(("PyCapsule_GetPointer", ctypes.pythonapi))
-    for pair in open_capsule(capsule, b"dltensor")[3:5]:
+    export = Exported(array)
+    for pair in (export.fields.shape, export.fields.strides):
         pair[0], pair[1] = pair[1], pair[0]
-    return tw._core.from_dlpack(capsule)
+    return tw._core.from_dlpack(export.capsule)
 
 
 @pytest.mark.parametrize("producer", [Producer, OldProducer])
 def test_host_producer(producer):
     result = tw.gather_nd(producer(TABLE.T), producer(np.array([[1]], np.uint8)))
     assert (type(result), result.tolist()) == (np.ndarray, [[1, 3, 5]])
+
+
+@pytest.mark.parametrize("device_type", [3, 11, 13], ids=["cuda", "rocm", "managed"])
+def test_pinned_and_managed_memory(device_type):
+    if device_type == 13 and Path("/dev/nvidiactl").exists():
+        pytest.skip("the driver would know that this memory is not managed")
+    table = Exported(TABLE, device_type=device_type)
+    assert tw.gather_nd(table, [[1]]).tolist() == [[2, 3]]
+
+
+def test_offset_and_missing_strides():
+    table = Exported(TABLE[:2], strides=None, byte_offset=8, minor=99)
+    assert tw.gather_nd(table, [[1]]).tolist() == [[4, 5]]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"major": 2}, "version 2"),
+        ({"lanes": 2}, "2 lanes"),
+        ({"code": 6}, "type 6 of 32 bits"),
+        ({"bits": 128}, "128 bits"),
+        ({"data": None, "byte_offset": 64}, "no storage"),
+        ({"ndim": -1}, "no shape"),
+        ({"ndim": 100_000}, "at most 64"),
+        ({"device_type": 10}, "device type 10"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_and_released(changes, message):
+    table = TABLE.copy()
+    alive = weakref.ref(table)
+    with pytest.raises(ValueError, match=message):
+        tw.gather_nd(Exported(table, **changes), [[0]])
+    del table
+    gc.collect()
+    assert alive() is None
+
+
+def test_read_only_memory_is_never_handed_on_as_writable():
+    source = Exported(on_gpu(TABLE), flags=1)
+    address = source.fields.data
+    table = tw._core.from_dlpack(source.capsule)
+    result = Exported(tw.jit(lambda x: x)(table))
+    again = Exported(table)
+    assert (result.fields.flags, again.fields.flags) == (0, 1)
+    assert result.fields.data != address
+    with pytest.raises(BufferError, match="read-only"):
+        table.__dlpack__()
 
 
 def test_read_only_producer_is_released():

@@ -199,3 +199,18 @@ def test_bad_arguments(function, arguments, error, message):
 def test_a_device_must_be_a_name(function, arguments, device):
     with pytest.raises(TypeError, match="device must be a name such as 'cpu'"):
         function(*arguments, device=device)
+
+
+def test_lookup_stays_inside_a_damaged_table(device):
+    key = "a key that is compared in full"
+    vocabulary = tw.Vocabulary([key])
+    slots, spans, data = vocabulary._table
+    tag = slots[slots[:, 1] == 0, 0].item()
+    for table, position in [
+        ((slots, spans, data), 0),
+        ((np.array([[tag, 2**40], [tag, 1]] * 3), spans, data), -1),
+        ((slots, spans + 2**40, data), -1),
+        ((slots[:0], spans, data), -1),
+    ]:
+        vocabulary._table = table
+        assert tw.lookup([key], vocabulary, device=device).tolist() == [position]

@@ -1,5 +1,6 @@
 """The cache, threads, fork and memory."""
 
+import platform
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -96,6 +97,75 @@ def test_fork_while_other_threads_compile_and_run(run_python):
     stop.set()
     """
     assert run_python(code).split() == ["0"] * 4
+
+
+def test_fork_during_the_first_call(run_python):
+    code = """
+    import os, signal, threading, time, numpy as np, tweeze as tw
+    call = lambda: tw.jit(lambda x: x * 2)(np.ones(10**6))
+    first, children = threading.Thread(target=call), 0
+    first.start()
+    while first.is_alive() and children < 10:
+        if not os.fork():
+            signal.alarm(120)
+            os._exit(int(call()[0]) - 2)
+        children += 1
+        time.sleep(0.001)
+    print(any([os.wait()[1] for _ in range(children)]))
+    """
+    assert run_python(code) == "False"
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="sets x86's control word")
+def test_results_do_not_follow_the_floating_point_mode(run_python):
+    code = """
+    import ctypes, numpy as np, tweeze as tw
+    libm = ctypes.CDLL("libm.so.6")
+    def swap_mode(mode):
+        state = (ctypes.c_uint32 * 8)()
+        libm.fegetenv(state)
+        old, state[7] = state[7], mode
+        libm.fesetenv(state)
+        return old & ~0x3F
+    function = tw.jit(lambda x: x / 3)
+    x = np.tile(np.float32([1e-40, 1]), 2_000_000)
+    expected = (x / 3).tobytes()
+    flush_and_truncate = 0xFFC0
+    default = swap_mode(flush_and_truncate)
+    during = function(x)
+    print(swap_mode(default) == flush_and_truncate)
+    print(during.tobytes() == function(x).tobytes() == expected)
+    """
+    assert run_python(code).split() == ["True", "True"]
+
+
+def test_idle_memory_goes_back_to_the_system(run_python):
+    code = """
+    import time, numpy as np, tweeze as tw
+    def get_resident_pages():
+        with open("/proc/self/statm") as file:
+            return int(file.read().split()[1])
+    table, picks = np.ones((2, 1 << 14)), np.zeros((2_000, 1), int)
+    tw.gather_nd(table, picks[:2])
+    before = get_resident_pages()
+    result = tw.gather_nd(table, picks)
+    halfway = (before + get_resident_pages()) / 2
+    del result
+    print(get_resident_pages() > halfway)
+    time.sleep(10)
+    print(get_resident_pages() < halfway)
+    """
+    assert run_python(code).split() == ["True", "True"]
+
+
+def test_each_process_hashes_differently(run_python):
+    code = """
+    import tweeze as tw
+    vocabulary = tw.Vocabulary([f"{i:0{i % 20}}" for i in range(99)])
+    assert tw.lookup(vocabulary.keys, vocabulary).tolist() == list(range(99))
+    print(vocabulary._table[0][:, 1].tolist())
+    """
+    assert run_python(code) != run_python(code)
 
 
 def test_memory_stays_flat(run_python):

@@ -6,16 +6,13 @@ from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tweeze import _core, _errors, _inputs
-from tweeze._inputs import Array
+from tweeze import _arrays, _core, _errors
 from tweeze._kernels import compile_module
 from tweeze._spans import from_parts
 from tweeze._strings import Strings
 
 _PICKLE_VERSION = 1
-_PYTHON_NUMBERS = (int, float, complex)
 
 
 def compile(mlir_text: str | bytes, device: str = "cpu") -> "CompiledModule":
@@ -107,12 +104,12 @@ class CompiledFunction:
         self._source = source
         self._device = device
         self._function = function
-
-    @functools.cached_property
-    def _dtypes(self) -> list[np.dtype[Any] | None]:
-        return self._function.get_argument_dtypes()
+        self._dtypes: list[Any] | None = None
 
     def __call__(self, *arguments: Any) -> Any:
+        # They may need ml_dtypes. cached_property has a lock that a fork could copy.
+        if self._dtypes is None:
+            self._dtypes = self._function.get_argument_dtypes()
         if len(arguments) != len(self._dtypes):
             raise TypeError(
                 f"{self.__name__}() takes {len(self._dtypes)} "
@@ -123,9 +120,9 @@ class CompiledFunction:
         for value, dtype in zip(arguments, self._dtypes, strict=True):
             name = f"{self.__name__}: argument {len(converted)}"
             if dtype is not None:
-                converted.append(_read_as(value, dtype, name))
+                converted.append(_arrays.read_as(value, dtype, name))
                 continue
-            spans = _inputs.read_strings(value, name).apply_cut()
+            spans = _arrays.read_strings(value, name).apply_cut()
             is_text &= spans.is_text
             wide = [x.astype(np.int64, copy=False) for x in (spans.begins, spans.ends)]
             converted.append((*wide, spans.data))
@@ -148,29 +145,3 @@ class CompiledFunction:
         _errors.check_pickle_version(state[0], _PICKLE_VERSION)
         _, source, device, name = state
         self._load(source, device, name, _recompile(source, device)[name])
-
-
-def _read_as(value: Any, dtype: np.dtype[Any], name: str) -> Array:
-    """Converts numbers only where that changes no value, or rounds Python's own."""
-    array = _inputs.read_numbers(value, name)
-    if array.dtype == dtype:
-        return array
-    if isinstance(array, np.ndarray):
-        is_python = isinstance(value, list | tuple) or type(value) in _PYTHON_NUMBERS
-        if _can_convert(array, dtype, is_python):
-            converted = array.astype(dtype)
-            if dtype.kind in "iu" and not np.array_equal(converted, array):
-                raise ValueError(f"{name} holds a value that does not fit {dtype}")
-            return converted
-    raise _errors.wrong_dtype(name, dtype, array.dtype)
-
-
-def _can_convert(array: NDArray[Any], dtype: np.dtype[Any], is_python: bool) -> bool:
-    kind = array.dtype.kind
-    if is_python and array.size == 0:
-        return True
-    if dtype.kind in "iu":
-        return kind in "iu"
-    if is_python and dtype.kind != "b":
-        return kind in ("iufc" if dtype.kind == "c" else "iuf")
-    return kind == dtype.kind and np.can_cast(array.dtype, dtype)

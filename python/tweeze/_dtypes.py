@@ -36,10 +36,11 @@ def extension_dtype(name: str) -> np.dtype[Any]:
 
 def from_dlpack(code: int, bits: int, lanes: int) -> np.dtype[Any]:
     name = _DLPACK_NAMES.get(code, "").format(bits)
-    if lanes == 1 and bits % 8 == 0:
-        if name.startswith(("bfloat16", "float8_")):
+    # NumPy's wider floats are not those of IEEE 754.
+    if lanes == 1 and name not in ("float128", "complex256"):
+        if name == "bfloat16" or (name.startswith("float8_") and bits == 8):
             return extension_dtype(name)
-        if name in np.sctypeDict:
+        if name in np.sctypeDict and np.dtype(name).itemsize * 8 == bits:
             return np.dtype(name)
     found = f"DLPack's type {code} of {bits} bits and {lanes} lanes"
     raise wrong_dtype("an array", "a type that NumPy has", found)

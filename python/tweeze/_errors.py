@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+MAX_RANK = 64
+
 
 class Kind(IntEnum):
     """TweezeErrorKind of the C API."""
@@ -128,6 +130,27 @@ def _name_row(position: int, shape: Sequence[int]) -> str:
 
 def wrong_dtype(name: str, expected: object, found: object) -> Exception:
     return ElementTypeError(f"{name} must hold {expected}, not {found}")
+
+
+def inexact(
+    name: str, position: Any, shape: Sequence[int], value: object, dtype: object
+) -> Exception:
+    number = value.item() if isinstance(value, np.number) else value
+    at = f" at {format_element(position, shape)}" if shape else ""
+    return ElementTypeError(
+        f"{name} holds {show(number)}{at}, which does not fit {dtype} exactly"
+    )
+
+
+def too_many_dimensions() -> Exception:
+    return ValueError(
+        f"the rank is too high: an array has at most {MAX_RANK} dimensions"
+    )
+
+
+def check_rank(rank: int) -> None:
+    if rank > MAX_RANK:
+        raise too_many_dimensions()
 
 
 def null_number(position: int, shape: Sequence[int]) -> Exception:

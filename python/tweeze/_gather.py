@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tweeze import _core, _inputs
+from tweeze import _arrays, _core
+from tweeze._arrays import STRING_KINDS, Array
 from tweeze._errors import (
     InvalidArgumentError,
     check_choice,
@@ -15,7 +16,6 @@ from tweeze._errors import (
     format_list,
     show,
 )
-from tweeze._inputs import STRING_KINDS, Array
 from tweeze._ir import DYNAMIC
 from tweeze._kernels import Builder, TensorType, Value, get_kernel
 from tweeze._spans import Spans
@@ -58,17 +58,17 @@ def gather_nd(
     mode = out_of_bounds
     if bad_indices_policy:
         mode = resolve_mode(out_of_bounds, bad_indices_policy)
-    if type(params) is not np.ndarray or type(indices) is not np.ndarray:
+    if type(params) is not np.ndarray or not _is_plain(indices):
         if traced.is_any_traced(params, indices):
             return _trace(params, indices, batch_dims, mode)
-        params = _inputs.read(params)
-        indices = _inputs.read_numbers(indices, "gather_nd: indices")
-        device = _inputs.choose_device(device, params, indices)
+        params = _arrays.read(params)
+        indices = _arrays.read_numbers(indices, "gather_nd: indices")
+        device = _arrays.choose_device(device, params, indices)
     elif device is None:
         device = "cpu"
     try:
         if type(params) is Spans or params.dtype.kind in STRING_KINDS:
-            indices = _inputs.to_host(indices)
+            indices = _arrays.to_host(indices)
             return _gather_strings(params, indices, batch_dims, mode, device)
         return _core.gather(_get_kernel, params, indices, batch_dims, mode, device)
     except InvalidArgumentError as error:
@@ -78,6 +78,10 @@ def gather_nd(
         check_device(device)
         check_choice("out_of_bounds", mode, MODES)
         raise
+
+
+def _is_plain(indices: Any) -> bool:
+    return type(indices) is np.ndarray and not indices.dtype.hasobject
 
 
 def resolve_mode(out_of_bounds: str, bad_indices_policy: str) -> str:
@@ -113,7 +117,7 @@ def _gather_strings(
         if params.dtype.kind in "SU":
             # Only the rows that are picked need converting.
             return Strings(gather(params))
-        params = _inputs.to_spans(params)
+        params = _arrays.read_strings(params, "gather_nd: params")
     if params.offsets is None:
         return Strings._wrap(params.pick(gather))
 

@@ -8,18 +8,21 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from tweeze import _core, _inputs
+from tweeze import _arrays, _core
 from tweeze._dtypes import is_tensorflow_dtype
 from tweeze._errors import show
 from tweeze._kernels import compile_main
 from tweeze._spans import from_parts
 from tweeze._strings import Strings
 from tweeze._tracing import arguments, kernels, traced
+from tweeze._tracing.captures import Snapshot
 from tweeze._tracing.program import NeedsConstants, Program
 from tweeze._tracing.terms import TEXT
 from tweeze._vocabulary import Vocabulary
 
 MAX_TRACES = 64
+# Reading a larger argument twice would take longer than compiling.
+_MAX_WATCHED_BYTES = 256 << 20
 # Arguments that are no arrays. The function gets them as they are.
 _STATIC_TYPES = (type(None), Vocabulary, np.dtype, type)
 
@@ -31,6 +34,19 @@ class _Static(NamedTuple):
 
 
 _Kinds = tuple[arguments.Kind | _Static, ...]
+
+
+class _Arguments:
+    """Takes a call's values past the cache of traces, to which all are equal."""
+
+    def __init__(self, values: Sequence[Any]) -> None:
+        self.values = values
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return True
 
 
 class _Trace(NamedTuple):
@@ -87,10 +103,15 @@ class JitFunction:
         if traced.current.get() is not None:
             return self._function(*args, **kwargs)
         values = [_read(value) for value in (*args, *kwargs.values())]
-        device = _inputs.choose_device(self._device, *values)
-        kinds, (trace, kernel) = _specialize(
-            values, lambda kinds: self._get_compiled(kinds, tuple(kwargs), device)
-        )
+        device = _arrays.choose_device(self._device, *values)
+        given = _Arguments(values)
+        try:
+            kinds, (trace, kernel) = _specialize(
+                values,
+                lambda kinds: self._get_compiled(kinds, tuple(kwargs), device, given),
+            )
+        finally:
+            given.values = ()
         arrays = [
             array
             for value, kind in zip(values, kinds, strict=True)
@@ -174,6 +195,7 @@ def _trace(
         return demand.positions
     finally:
         traced.current.reset(token)
+    arguments.settle_captures(p)
     are_text = tuple(term.dtype == TEXT for term in terms)
     return _Trace(p.finish(terms), tuple(p.captured), are_text, assemble)
 
@@ -193,9 +215,21 @@ def _take_apart(returned: Any) -> tuple[Sequence[Any], Callable[[Sequence[Any]],
 
 
 def _trace_and_compile(
-    function: Callable[..., Any], kinds: _Kinds, keywords: tuple[str, ...], device: str
+    function: Callable[..., Any],
+    kinds: _Kinds,
+    keywords: tuple[str, ...],
+    device: str,
+    given: _Arguments,
 ) -> tuple[_Trace, _core.Function] | frozenset[int]:
+    # The function may also reach an argument by another name, and write to it.
+    snapshots = [
+        Snapshot(value, needs_copy=False)
+        for value in given.values
+        if isinstance(value, np.ndarray) and value.nbytes <= _MAX_WATCHED_BYTES
+    ]
     trace = _trace(function, kinds, keywords, False)
+    if not all(snapshot.is_current() for snapshot in snapshots):
+        raise ValueError("an argument changed while tw.jit was tracing the function")
     if isinstance(trace, frozenset):
         return trace
     return trace, _compile(trace.source, device)

@@ -3,8 +3,8 @@
 import operator
 from typing import Any
 
-from tweeze import _inputs
-from tweeze._errors import check_choice, show
+from tweeze import _arrays
+from tweeze._errors import check_choice, check_rank, show
 from tweeze._gather import MODES, resolve_mode
 from tweeze._tracing import dispatch, extents, ops, traced
 from tweeze._tracing.program import Program
@@ -54,11 +54,12 @@ def scatter_nd(
             mode=mode,
         )
 
-    sizes = _inputs.to_host(_inputs.read_numbers(shape, "scatter_nd: shape"))
+    sizes = _arrays.to_host(_arrays.read_numbers(shape, "scatter_nd: shape"))
     if sizes.ndim != 1 or sizes.dtype.kind not in "iu":
         raise ValueError(
             f"scatter_nd: shape must be a list of integers, not {show(shape)}"
         )
+    check_rank(sizes.size)
     return dispatch.call(
         _scatter_to_any_shape,
         (*operands, *sizes),
@@ -72,7 +73,7 @@ def scatter_nd(
 def _read(value: Any, name: str) -> Any:
     if isinstance(value, traced.Traced):
         return value
-    return _inputs.read_numbers(value, name)
+    return _arrays.read_numbers(value, name)
 
 
 def _scatter_to_any_shape(

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tweeze import _dtypes, _inputs
+from tweeze import _arrays, _dtypes
 from tweeze._errors import InvalidArgumentError, wrong_dtype
 from tweeze._strings import Strings
 from tweeze._substr import resolve_unit
@@ -132,7 +132,7 @@ def lookup(
 def _read(value: Any, name: str) -> Any:
     if isinstance(value, traced.Traced | Strings | str | bytes):
         return value
-    return Strings._wrap(_inputs.read_strings(value, name))
+    return Strings._wrap(_arrays.read_strings(value, name))
 
 
 def _merge_dtypes(op: str, dtype: Any, out_type: Any, default: Any) -> Any:
@@ -148,13 +148,15 @@ def _read_default(default: Any, dtype: DType, op: str) -> Any:
     """Returns a scalar of `dtype`, unless it is traced."""
     if isinstance(default, traced.Traced):
         return default
-    array = _inputs.to_host(_inputs.read_numbers(default, f"{op}: default"))
+    array = _arrays.to_host(_arrays.read_numbers(default, f"{op}: default"))
     if array.ndim:
         raise ValueError(f"{op}: default must be a scalar, not of shape {array.shape}")
     number = array.item()
     if dtype.kind not in "iu":
         if isinstance(number, int | float):
-            return np.array(number, dtype)[()]
+            # Adding makes an integer of a bool.
+            converted = _arrays.read_as(number + 0, dtype, f"{op}: default")
+            return _arrays.to_host(converted)[()]
         raise wrong_dtype(f"{op}: default", "a real number", array.dtype)
     if not isinstance(number, int):
         raise wrong_dtype(f"{op}: default", "an integer", array.dtype)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tweeze import _core, _errors, _inputs
+from tweeze import _arrays, _core, _errors
 from tweeze._spans import Spans, from_offsets
 
 _PICKLE_VERSION = 1
@@ -32,7 +32,7 @@ class Strings:
             raise TypeError(
                 f"fill_null must be str or bytes, not {_errors.show(fill_null)}"
             )
-        self._spans = _inputs.read_strings(values, "Strings: values", fill)
+        self._spans = _arrays.read_strings(values, "Strings: values", fill)
 
     @classmethod
     def _wrap(cls, spans: Spans) -> "Strings":

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tweeze import _inputs
+from tweeze import _arrays
 from tweeze._errors import (
     InvalidArgumentError,
     check_choice,
@@ -55,12 +55,12 @@ def substr(
         return traced.apply(
             ops.substr, (input, pos, len), unit=unit, mode=out_of_bounds
         )
-    spans = _inputs.read_strings(input, "substr: input")
-    pos = _inputs.read_numbers(pos, "substr: pos")
-    len = _inputs.read_numbers(len, "substr: len")
-    device = _inputs.choose_device(device, pos, len)
+    spans = _arrays.read_strings(input, "substr: input")
+    pos = _arrays.read_numbers(pos, "substr: pos", takes_any_integer=True)
+    len = _arrays.read_numbers(len, "substr: len", takes_any_integer=True)
+    device = _arrays.choose_device(device, pos, len)
     shape = _infer_shape(spans.shape, pos.shape, len.shape)
-    pos, len = _unify(_inputs.to_host(pos), _inputs.to_host(len))
+    pos, len = _unify(_arrays.to_host(pos), _arrays.to_host(len))
     try:
         cut = _cut(spans, pos, len, unit, out_of_bounds, device)
     except InvalidArgumentError as error:

@@ -9,6 +9,7 @@ from tweeze._compile import compile
 from tweeze._errors import show
 
 _FREEZER = "tensorflow.python.framework.convert_to_constants"
+_FUNCTION_TYPES = "tensorflow.core.function.polymorphism.function_type"
 
 
 def from_tensorflow(concrete_function: Any, device: str = "cpu") -> Callable[..., Any]:
@@ -43,9 +44,17 @@ def from_tensorflow(concrete_function: Any, device: str = "cpu") -> Callable[...
     module = compile(_to_mlir(tf, concrete_function), device)
     (compiled,) = (module[name] for name in module)
     signature, specs = _read_signature(tf, concrete_function)
+    to_identifier = importlib.import_module(_FUNCTION_TYPES).sanitize_arg_name
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        given = signature.bind(*args, **kwargs).arguments
+        # TensorFlow's parameters are identifiers, but it takes "user/id" for one.
+        named = {
+            name if name in specs else to_identifier(name): value
+            for name, value in kwargs.items()
+        }
+        if len(named) < len(kwargs):
+            raise TypeError(f"two of {show(list(kwargs))} name the same argument")
+        given = signature.bind(*args, **named).arguments
         tensors = (
             tensor
             for name, spec in specs.items()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tweeze import _errors, _inputs
+from tweeze import _arrays, _errors
 from tweeze._ir import DYNAMIC
 from tweeze._kernels import Builder, TensorType, Value, dynamic, get_kernel
 from tweeze._spans import SpansKind
@@ -18,7 +18,7 @@ class Vocabulary:
     """
 
     def __init__(self, keys: Any) -> None:
-        strings = Strings._wrap(_inputs.read_strings(keys, "Vocabulary: keys"))
+        strings = Strings._wrap(_arrays.read_strings(keys, "Vocabulary: keys"))
         if strings.ndim != 1:
             raise ValueError(
                 f"Vocabulary: keys must have rank 1, but the shape is {strings.shape}"

@@ -69,3 +69,42 @@ def test_import_order(run_python, library, step):
     compile_again = "print(tw.substr('678', 1, 1).tolist())"
     lines = [*[USE["tweeze"], USE[library]][::step], compile_again]
     assert run_python("\n".join(lines)).split() == ["7"] * 3
+
+
+def freed():
+    tensor = torch.arange(8.0)[4:]
+    tensor.untyped_storage().resize_(0)
+    return tensor
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch._efficientzerotensor(4),
+        lambda: torch._efficientzerotensor(4)[1:],
+        lambda: torch.empty(4, device="meta"),
+        lambda: torch.ones(4).to_sparse(),
+        freed,
+    ],
+)
+def test_torch_tensor_without_storage_is_refused(make):
+    with pytest.raises(ValueError, match="no dense storage"):
+        tw.gather_nd(make(), [[1]])
+
+
+def test_torch_records_and_masks_are_refused():
+    with pytest.raises(ValueError, match="float32 and int64"):
+        tw.jit(lambda pair: pair[1])(torch.topk(torch.ones(3), 2))
+    masked = torch.masked.masked_tensor(torch.ones(2), torch.tensor([True, False]))
+    with pytest.raises(ValueError, match="row 1 is null"):
+        tw.gather_nd(masked, [[0]])
+
+
+def test_torch_tensor_that_changes_while_tracing():
+    def function(x):
+        weights = torch.ones(2)
+        before = x * weights
+        weights.fill_(5)
+        return before + weights
+
+    assert tw.jit(function)(np.ones(2)).tolist() == [6, 6]

@@ -1,5 +1,7 @@
 """Functions that real TensorFlow traced, against its own results."""
 
+import itertools
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -163,3 +165,70 @@ def test_failures():
         tw.from_tensorflow(trace(tf.strings.lower, WORDS))
     with pytest.raises(TypeError, match="get_concrete_function"):
         tw.from_tensorflow(tf.function(lambda x: x))
+
+
+@pytest.mark.parametrize("old", [(0, 2, 3), (2, 0, 0), (2, 3, 1)])
+def test_reshape_with_zeros_and_an_open_extent(old):
+    x = tf.zeros(old)
+    specs = [tf.TensorSpec([None] * 3), tf.TensorSpec([3], tf.int32)]
+    reshape = tf.function(lambda x, shape: tf.reshape(x, shape))
+    compiled = tw.from_tensorflow(reshape.get_concrete_function(*specs))
+    for shape in itertools.product([-1, 0, 1, 2, 4], repeat=3):
+        try:
+            expected = tf.reshape(x, shape).shape
+        except tf.errors.InvalidArgumentError:
+            with pytest.raises(ValueError, match="cannot become"):
+                compiled(x, shape)
+        else:
+            assert compiled(x, shape).shape == expected, shape
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32", "uint8"])
+def test_extremes(dtype):
+    # Whole vectors: for the last few elements, TensorFlow swaps equal zeros.
+    values = [0.0, -0.0, 1, -1, 7, np.nan, np.inf, -np.inf]
+    with np.errstate(invalid="ignore"):
+        x, y = (
+            tf.constant(a.ravel().astype(dtype)) for a in np.meshgrid(values, values)
+        )
+
+    def function(x, y):
+        return tf.maximum(x, y), tf.minimum(x, y), tf.maximum(x, 0), tf.nn.relu6(x)
+
+    concrete = trace(function, x, y)
+    found, expected = tw.from_tensorflow(concrete)(x, y), concrete(x, y)
+    assert_same(found, expected)
+    for ours, theirs in zip(found, expected, strict=True):
+        assert (np.signbit(ours) == np.signbit(theirs))[ours == 0].all()
+
+
+FLOATS = [tf.float64, tf.float32, tf.float16, tf.bfloat16]
+
+
+@pytest.mark.parametrize("source", [*FLOATS, tf.int64, tf.uint32], ids=repr)
+def test_casts_round_and_truncate_alike(source):
+    # Just beside the midpoints of each float, where rounding twice shows.
+    steps = itertools.product([1, 3], [8, 11, 24], [-1, 0, 1], [20, 30, 52])
+    values = [1 + odd * 2.0**-a + side * 2.0**-b for odd, a, side, b in steps]
+    scale = 1 if source.is_floating else 2**30
+    x = tf.cast(tf.constant(values, tf.float64) * scale, source)
+
+    def function(x):
+        return [
+            tf.cast(tf.raw_ops.Cast(x=x, DstT=dtype, Truncate=truncate), tf.float64)
+            for dtype, truncate in itertools.product(FLOATS, [False, True])
+        ]
+
+    assert_same(tw.from_tensorflow(trace(function, x))(x), function(x))
+
+
+def test_names_that_python_cannot_spell(tmp_path):
+    names = ["user/id", "User-b", "9x", "a.b"]
+    module = tf.Module()
+    module.f = tf.function(lambda d: {f"{name}/out": d[name] + 1 for name in names})
+    specs = {name: tf.TensorSpec([], tf.int32, name) for name in names}
+    tf.saved_model.save(module, tmp_path, module.f.get_concrete_function(specs))
+    loaded = tf.saved_model.load(tmp_path)
+    compiled = tw.from_tensorflow(loaded.signatures["serving_default"])
+    results = compiled(**{name: i for i, name in enumerate(names)})
+    assert results == {f"{name}/out": i + 1 for i, name in enumerate(names)}

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from tweeze import _inputs
-from tweeze._inputs import Array
+from tweeze import _arrays
+from tweeze._arrays import Array
 from tweeze._ir import DYNAMIC, STRING, tensor_type
 from tweeze._spans import Spans
 from tweeze._tracing import ops
+from tweeze._tracing.captures import Capture, Snapshot
 from tweeze._tracing.program import Program, quote
 from tweeze._tracing.terms import (
     BYTES,
@@ -89,9 +90,9 @@ Kind = ScalarKind | ArrayKind | StringsKind
 def read(value: Any) -> Value:
     if type(value) is not np.ndarray and isinstance(value, _NUMBER_TYPES):
         return _read_number(value)
-    array = _inputs.read(value)
-    if isinstance(array, np.ndarray) and array.dtype.kind in _inputs.STRING_KINDS:
-        return _inputs.to_spans(array)
+    array = _arrays.read(value)
+    if isinstance(array, np.ndarray) and array.dtype.kind in _arrays.STRING_KINDS:
+        return _arrays.read_strings(array, "an argument")
     if isinstance(value, list | tuple) and 0 in array.shape:
         # An empty list has no type, and is most often one of indices.
         return np.empty(array.shape, np.int64)
@@ -149,16 +150,39 @@ def capture(p: Program, source: Any) -> Term:
         data = source.encode() if isinstance(source, str) else source
         name = p.op(f"tweeze.constant dense<{quote(data)}> : tensor<{STRING}>")
         return Term(name, TEXT if isinstance(source, str) else BYTES)
-    if id(source) in p.captured_terms:
-        return p.captured_terms[id(source)][1]
     value = read(source)
     kind = describe(value, 0)
     if isinstance(kind, ScalarKind):
         return Term("", kind.dtype, (), True, kind.is_weak, value)
+    arrays = flatten(value)
+    if earlier := p.captures.get(id(source)):
+        if earlier.matches(kind, arrays):
+            return earlier.term
+        _settle(p, earlier)
     with p.prologue():
         term = kind.declare(p, None)
-    p.captured += flatten(value)
-    # A list was copied, and may change before its next use.
-    if not isinstance(source, list):
-        p.captured_terms[id(source)] = (source, term)
+    snapshots = [Snapshot(array) for array in arrays]
+    p.captures[id(source)] = Capture(source, kind, term, len(p.captured), snapshots)
+    p.captured += arrays
     return term
+
+
+def settle_captures(p: Program) -> None:
+    """Ends the trace's watch over what it has captured."""
+    for capture in p.captures.values():
+        _settle(p, capture)
+    p.captures.clear()
+
+
+def _settle(p: Program, capture: Capture) -> None:
+    """Gives the uses so far what they saw, if that has changed since."""
+    for position, snapshot in enumerate(capture.snapshots, capture.first_argument):
+        if snapshot.is_current():
+            continue
+        if snapshot.copy is None:
+            p.fail(
+                ValueError,
+                f"an array of shape {snapshot.array.shape} changed after the function "
+                "had used it, and is too large for tw.jit to keep a copy",
+            )
+        p.captured[position] = snapshot.copy

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tweeze import _core, _inputs
+from tweeze import _arrays, _core
 from tweeze._kernels import MAX_KERNELS, compile_main
 from tweeze._tracing import arguments, traced
 from tweeze._tracing.program import Program
@@ -31,7 +31,7 @@ def call(
     for position in of_tuples:
         kinds[position] = arguments.describe(values[position], -1)
     arrays = [array for value in values for array in arguments.flatten(value)]
-    device = _inputs.choose_device(device, *arrays)
+    device = _arrays.choose_device(device, *arrays)
     return _get_kernel(op, device, *kinds, **options)(*arrays)[0]
 
 

@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from tweeze._ir import FunctionText, join, tensor_type
+from tweeze._tracing.captures import Capture
 from tweeze._tracing.terms import (
     DType,
     Extent,
@@ -54,7 +55,8 @@ class Program(FunctionText):
         self.is_portable = is_portable
         # The values of the arguments that follow those of the traced function.
         self.captured: list[object] = []
-        self.captured_terms: dict[int, tuple[object, Term]] = {}
+        # By the id of what the function used.
+        self.captures: dict[int, Capture] = {}
         self.constants: dict[str, Any] = {}
         # The extents that are known not to be negative.
         self.naturals: set[str] = set()

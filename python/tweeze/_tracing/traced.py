@@ -8,7 +8,9 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from tweeze._arrays import read_numbers, to_host
 from tweeze._dtypes import mlir_name, to_numpy
+from tweeze._errors import check_rank
 from tweeze._tracing import arguments, extents, numbers, ops, scalars, views
 from tweeze._tracing.program import Program
 from tweeze._tracing.terms import DType, Extent, Shape, Term, format_shape
@@ -96,6 +98,7 @@ class Traced:
     def __getitem__(self, key: Any) -> "Traced":
         p = get_program()
         given = key if isinstance(key, tuple) else (key,)
+        check_rank(sum(item is None for item in given))
         items = [_to_subscript(item) for item in given if item is not Ellipsis]
         num_omitted = self.ndim - (len(items) - items.count(None))
         if num_omitted < 0:
@@ -227,7 +230,7 @@ def to_dtype(dtype: Any) -> DType:
 
 def to_extent(value: Any, what: str) -> Extent:
     if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
+        value = to_host(read_numbers(value, what))[()]
     return extents.from_scalar(get_program(), to_term(value), what)
 
 
@@ -240,10 +243,12 @@ def to_shape(shape: Any, op: str) -> Shape:
     if isinstance(shape, Traced) and shape.ndim:
         p = get_program()
         rank = extents.static(p, to_term(shape).shape[0], f"{op}: the rank")
+        check_rank(rank)
         shape = [shape[axis] for axis in range(rank)]
     elif not isinstance(shape, Traced | list | tuple):
-        shape = np.asarray(shape).tolist()
+        shape = to_host(read_numbers(shape, f"{op}: shape")).tolist()
     items = shape if isinstance(shape, list | tuple) else [shape]
+    check_rank(len(items))
     return tuple(to_extent(item, f"{op}: an extent") for item in items)
 
 

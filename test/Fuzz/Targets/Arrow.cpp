@@ -80,8 +80,10 @@ public:
       schemas.emplace_back().format = choices.PickValueInArray(kFormats);
     while (schemas.size() < 3 && getKeySize(schemas.back().format) != 0 &&
            !isRare());
-    for (size_t i = 1; i < schemas.size(); ++i)
+    for (size_t i = 1; i < schemas.size(); ++i) {
       schemas[i - 1].dictionary = &schemas[i];
+      schemas[i].release = [](ArrowSchema *) {};
+    }
   }
 
   bool flip() { return choices.ConsumeBool(); }
@@ -101,13 +103,13 @@ public:
     ArrowArray array{};
     array.length = drawCount();
     array.offset = flip() ? drawCount() : 0;
-    array.nullCount = draw(-1, 2);
+    array.null_count = draw(-1, 2);
     addBuffers(schemas[depth].format, array, *owned);
     // Views take their last buffer for the sizes, so that one cannot just go.
     if (isRare())
       owned->pointers.resize(draw(0, schemas[depth].format[0] == 'v' ? 2 : 4));
     owned->pointers.shrink_to_fit();
-    array.numBuffers = static_cast<int64_t>(owned->pointers.size());
+    array.n_buffers = static_cast<int64_t>(owned->pointers.size());
     array.buffers = isRare() ? nullptr : owned->pointers.data();
     if (schemas[depth].dictionary && !isRare()) {
       owned->dictionary = makeArray(depth + 1);
@@ -115,12 +117,12 @@ public:
     }
 
     ++numLive;
-    array.privateData = owned;
+    array.private_data = owned;
     array.release = [](ArrowArray *self) {
       --numLive;
       if (self->dictionary)
         self->dictionary->release(self->dictionary);
-      delete static_cast<Buffers *>(self->privateData);
+      delete static_cast<Buffers *>(self->private_data);
       self->release = nullptr;
     };
     return array;
@@ -153,7 +155,7 @@ public:
 
 private:
   static Producer &of(ArrowArrayStream *stream) {
-    return *static_cast<Producer *>(stream->privateData);
+    return *static_cast<Producer *>(stream->private_data);
   }
 
   static int64_t getKeySize(std::string_view format) {
@@ -248,12 +250,13 @@ private:
 
 template <typename T>
 static PyObject *makeCapsule(const T &value) {
-  return PyCapsule_New(new T(value), T::kCapsuleName, [](PyObject *capsule) {
-    std::unique_ptr<T> owner(
-        static_cast<T *>(PyCapsule_GetPointer(capsule, T::kCapsuleName)));
-    if (owner->release)
-      owner->release(owner.get());
-  });
+  return PyCapsule_New(
+      new T(value), getArrowCapsuleName<T>(), [](PyObject *capsule) {
+        std::unique_ptr<T> owner(static_cast<T *>(
+            PyCapsule_GetPointer(capsule, getArrowCapsuleName<T>())));
+        if (owner->release)
+          owner->release(owner.get());
+      });
 }
 
 static PyObject *check(PyObject *result) {
