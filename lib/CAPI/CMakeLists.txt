@@ -3,6 +3,7 @@ add_tweeze_library(TweezeCAPI
   Device.cpp
   Dialect.cpp
   Error.cpp
+  Inference.cpp
   JIT.cpp
   Tensor.cpp
 
@@ -11,4 +12,3 @@ add_tweeze_library(TweezeCAPI
   TweezeInitAll
   TweezeJIT
 )
-set_property(SOURCE BareCall.cpp APPEND PROPERTY COMPILE_OPTIONS ${TWEEZE_CALLER_FLAGS})

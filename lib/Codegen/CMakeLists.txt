@@ -3,25 +3,25 @@ add_tweeze_library(TweezeCodegen
   ExpandDeallocations.cpp
   KernelInfo.cpp
   LowerExpandShape.cpp
-  CPU/Broadcasts.cpp
-  CPU/CopyLoops.cpp
   CPU/Cpu.cpp
-  CPU/Fills.cpp
-  CPU/Lookahead.cpp
-  CPU/LoopNest.cpp
-  CPU/NarrowRows.cpp
-  CPU/Polls.cpp
-  CPU/Prefetcher.cpp
-  CPU/RowCopy.cpp
-  CPU/RowQueue.cpp
-  CPU/Rows.cpp
-  CPU/Runs.cpp
+  CPU/Nest/Broadcasts.cpp
+  CPU/Nest/Fills.cpp
+  CPU/Nest/LoopNest.cpp
+  CPU/Nest/Polls.cpp
+  CPU/Nest/RowQueue.cpp
+  CPU/Nest/Runs.cpp
+  CPU/Nest/Scratch.cpp
+  CPU/Nest/Tasks.cpp
+  CPU/Nest/UsualPath.cpp
+  CPU/Prefetch/CopyLoops.cpp
+  CPU/Prefetch/Lookahead.cpp
+  CPU/Prefetch/Prefetcher.cpp
   CPU/ScheduleForCpu.cpp
-  CPU/Scratch.cpp
-  CPU/Tasks.cpp
-  CPU/UsualPath.cpp
-  CPU/VectorGather.cpp
-  CPU/Widener.cpp
+  CPU/Vector/NarrowRows.cpp
+  CPU/Vector/RowCopy.cpp
+  CPU/Vector/Rows.cpp
+  CPU/Vector/VectorGather.cpp
+  CPU/Vector/Widener.cpp
   LLVM/AddressChecks.cpp
   LLVM/Bools.cpp
   LLVM/ClearBitsIdiom.cpp

@@ -138,102 +138,16 @@ static Value importSqueeze(OpImport &b) {
   return b.reshape(b.operands[0], OpImport::getDomain(kept));
 }
 
-/// Returns the element at `at` of `pieces`, which lie side by side from
-/// `starts`.
-static Value readPieces(OpImport &b, ArrayRef<Value> pieces,
-                        ArrayRef<Value> starts, int64_t axis,
-                        ArrayRef<Value> at) {
-  if (pieces.size() == 1) {
-    Values from(at);
-    from[axis] = b.sub(at[axis], starts.front());
-    return b.read(pieces.front(), from);
-  }
-  size_t half = pieces.size() / 2;
-  return b.ifElse(
-      b.lt(at[axis], starts[half]),
-      [&] {
-        return Values{readPieces(b, pieces.take_front(half), starts, axis, at)};
-      },
-      [&] {
-        return Values{readPieces(b, pieces.drop_front(half),
-                                 starts.drop_front(half), axis, at)};
-      })[0];
-}
-
-static Value concatNumbers(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
-  Values extents = b.getExtents(pieces.front());
-  Values starts;
-  Value total = b.index(0);
-  for (Value piece : pieces) {
-    starts.push_back(total);
-    total = b.add(total, b.getExtents(piece)[axis]);
-  }
-  extents[axis] = total;
-  return b.map(OpImport::getDomain(extents),
-               getElementTypeOrSelf(pieces.front()), [&](ArrayRef<Value> at) {
-                 return Values{readPieces(b, pieces, starts, axis, at)};
-               })[0];
-}
-
-/// Copies the strings, since a tensor has only one buffer of bytes.
-static Value concatStrings(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
-  Values begins, ends, bytes;
-  Value numBytes = b.i64(0);
-  for (Value piece : pieces) {
-    OpImport::Domain domain = b.getDomain(piece);
-    auto packed = PackOp::create(
-        b, RankedTensorType::get(ShapedType::kDynamic, b.getI64Type()),
-        RankedTensorType::get(ShapedType::kDynamic, b.getI8Type()), piece);
-    Values spans = b.map(
-        domain, {b.getI64Type(), b.getI64Type()}, [&](ArrayRef<Value> at) {
-          Value i = b.linearize(at, domain.extents);
-          return Values{
-              b.add(numBytes, b.read(packed.getOffsets(), i)),
-              b.add(numBytes, b.read(packed.getOffsets(), b.add(i, 1)))};
-        });
-    begins.push_back(spans[0]);
-    ends.push_back(spans[1]);
-    bytes.push_back(packed.getBytes());
-    numBytes = b.add(numBytes, b.getExtents(packed.getBytes()).front());
-  }
-  Values parts = {concatNumbers(b, begins, axis), concatNumbers(b, ends, axis),
-                  concatNumbers(b, bytes, 0)};
-  return FromSpansOp::create(b, parts[0], parts[1], parts[2]);
-}
-
-/// No allocation would notice an overflow if the result is empty or fused away.
-static void requireSumFits(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
-  Values fits;
-  Value total = b.index(0);
-  for (Value piece : pieces) {
-    total = b.add(total, b.getExtents(piece)[axis]);
-    fits.push_back(b.le(0, total));
-  }
-  b.requireShape(b.all(fits), "the sum of the extents overflows 64 bits", {},
-                 {});
-}
-
 static Value concat(OpImport &b, ArrayRef<Value> pieces, int64_t axis) {
-  Value first = pieces.front();
-  Values expected = b.getExtents(first);
-  for (Value piece : pieces.drop_front()) {
-    if (getRank(piece) != getRank(first) ||
-        getElementTypeOrSelf(piece) != getElementTypeOrSelf(first))
-      return b.decline("its operands differ in rank or element type");
-    Values extents = b.getExtents(piece);
-    Values fits;
-    for (int64_t dim : llvm::seq(getRank(first)))
-      if (dim != axis)
-        fits.push_back(b.eq(extents[dim], expected[dim]));
-    b.requireShape(b.all(fits),
-                   "shape [{values}] does not fit beside [{bound}]", extents,
-                   expected);
-  }
   if (pieces.size() == 1)
-    return first;
-  requireSumFits(b, pieces, axis);
-  return isStringTensor(first.getType()) ? concatStrings(b, pieces, axis)
-                                         : concatNumbers(b, pieces, axis);
+    return pieces.front();
+  ConcatOp::Properties properties{b.getI64IntegerAttr(axis)};
+  SmallVector<Type, 1> types;
+  if (failed(ConcatOp::inferReturnTypes(
+          b.getContext(), std::nullopt,
+          ConcatOp::Adaptor(pieces, nullptr, properties), types)))
+    return b.decline("its operands differ in shape or element type");
+  return ConcatOp::create(b, types.front(), pieces, axis);
 }
 
 /// Returns whether the attribute N, if there is one, says `count`.

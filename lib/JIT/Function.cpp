@@ -136,18 +136,26 @@ static Error makeFailure(const LoadedModule &module, const int64_t *record) {
   return {std::move(failure)};
 }
 
+Error mlir::tweeze::detail::runOnSlots(const LoadedModule &module,
+                                       const EntryPoint &entry,
+                                       const uint64_t *arguments,
+                                       uint64_t *results) {
+  SmallVector<int64_t, 32> record;
+  record.resize_for_overwrite(module.statusSize);
+  entry.code(arguments, results, record.data());
+
+  if (const auto &reason = runtime::CallScope::current().getInterruption())
+    return make_error<Failure>(reason->kind, reason->message);
+  if (record[status::kKindSlot] != 0)
+    return makeFailure(module, record.data());
+  return Error::success();
+}
+
 Error Call::run(const mlir::tweeze::detail::EntryPoint &entry) {
   for (const TensorSpec &spec : entry.signature.results)
     resultSlots.append(slots::countForAny(spec.shape.size()), 0);
   nextResult = resultSlots.data();
-  SmallVector<int64_t, 32> record(module->statusSize);
-  entry.code(argumentSlots.data(), resultSlots.data(), record.data());
-
-  if (const auto &interruption = memory.scope.getInterruption())
-    return make_error<Failure>(interruption->kind, interruption->message);
-  if (record[status::kKindSlot] != 0)
-    return makeFailure(*module, record.data());
-  return Error::success();
+  return runOnSlots(*module, entry, argumentSlots.data(), resultSlots.data());
 }
 
 Tensor::Storage Call::findStorage(void *base) {

@@ -19,6 +19,10 @@ struct CallMemory {
   llvm::function_ref<std::shared_ptr<const void>(void *, size_t)> adopt;
 };
 
+/// Runs `entry` in the current CallScope, on values as Slots.h lays them out.
+llvm::Error runOnSlots(const LoadedModule &module, const EntryPoint &entry,
+                       const uint64_t *arguments, uint64_t *results);
+
 /// Runs `entry` on arguments that match its signature. Tensors are in `memory`,
 /// and scalars on the host.
 llvm::Expected<Results>

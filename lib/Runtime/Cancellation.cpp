@@ -34,12 +34,20 @@ bool Cancellation::poll() {
   std::chrono::nanoseconds now = getCoarseTime();
   if (self->lastAsked.count() == 0)
     self->lastAsked = now;
-  if (now - self->lastAsked < self->interval)
-    return false;
+  return now - self->lastAsked >= self->interval && self->ask();
+}
+
+void Cancellation::announceLongWork() {
+  if (current && !current->hasAsked)
+    current->ask();
+}
+
+bool Cancellation::ask() {
   // The check may run a signal handler that calls Tweeze itself.
   current = nullptr;
-  self->answer = self->check(self->context);
-  current = self;
-  self->lastAsked = getCoarseTime();
-  return self->answer;
+  answer = check(context);
+  current = this;
+  hasAsked = true;
+  lastAsked = getCoarseTime();
+  return answer;
 }

@@ -26,15 +26,20 @@ public:
   static bool isPossible();
   /// Returns whether it has been, and asks again if that is due.
   static bool poll();
+  /// Asks at once, unless it has before, since long work is about to start.
+  static void announceLongWork();
   /// Returns the last answer.
   static bool isRequested();
 
 private:
+  bool ask();
+
   Check check;
   void *context;
   std::chrono::milliseconds interval;
   /// Zero until the first poll, so that a short call reads no clock.
   std::chrono::nanoseconds lastAsked{};
+  bool hasAsked = false;
   bool answer = false;
   Cancellation *outer;
 };

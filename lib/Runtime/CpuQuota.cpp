@@ -54,8 +54,9 @@ size_t mlir::tweeze::runtime::readCpuQuota(const std::string &process) {
 
     // A container may see only the part of the hierarchy from `root` down.
     std::string path = findGroup(process, type == "cgroup2") + "/";
+    std::string prefix = root + '/';
     if (root != "/")
-      path = path.rfind(root + "/", 0) == 0 ? path.substr(root.size()) : "/";
+      path = path.rfind(prefix, 0) == 0 ? path.substr(root.size()) : "/";
     // The limit of every group above holds too.
     for (size_t end = 0; end != std::string::npos;
          end = path.find('/', end + 1))

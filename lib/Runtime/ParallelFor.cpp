@@ -24,6 +24,8 @@
 
 using namespace mlir::tweeze::runtime;
 
+/// Less work than this is over before another thread of the caller could run.
+static constexpr double kMinLongCost = 1 << 16;
 /// Less work than this is done sooner than a sleeping thread wakes.
 static constexpr double kMinParallelCost = 1 << 20;
 /// Pieces must be large enough to hide the cost of starting one, and many
@@ -156,6 +158,8 @@ private:
 
 static void runLoop(Runner runner, int64_t count, int64_t itemCost) {
   double cost = static_cast<double>(count) * static_cast<double>(itemCost);
+  if (cost >= kMinLongCost)
+    Cancellation::announceLongWork();
   size_t numWorkers =
       count == 1 || cost < kMinParallelCost ? 0 : startWorkers();
   if (numWorkers == 0)

@@ -51,9 +51,12 @@ void appendScalar(Slots &slots, const void *element, Parts parts) {
                 parts.size);
 }
 
-inline void writeTensor(uint64_t *next, const void *base, const void *data,
-                        size_t rank, const int64_t *shape,
-                        const int64_t *strides) {
+template <typename Slots>
+void appendTensor(Slots &slots, const void *base, const void *data, size_t rank,
+                  const int64_t *shape, const int64_t *strides) {
+  size_t first = slots.size();
+  slots.resize(first + countForTensor(rank));
+  uint64_t *next = &slots[first];
   *next++ = reinterpret_cast<uintptr_t>(base);
   *next++ = reinterpret_cast<uintptr_t>(data);
   *next++ = 0;
@@ -66,10 +69,7 @@ inline void writeTensor(uint64_t *next, const void *base, const void *data,
 template <typename Slots, typename List>
 void appendTensor(Slots &slots, const void *base, const void *data,
                   const List &shape, const List &strides) {
-  size_t first = slots.size();
-  slots.resize(first + countForTensor(shape.size()));
-  writeTensor(&slots[first], base, data, shape.size(), shape.data(),
-              strides.data());
+  appendTensor(slots, base, data, shape.size(), shape.data(), strides.data());
 }
 
 /// A result, which is contiguous.

@@ -1,14 +1,14 @@
 add_tweeze_library(TweezeTransforms
-  AllocateEarly.cpp
   Attributes.cpp
   EnforceLimits.cpp
-  FormKernels.cpp
-  FreeEarly.cpp
-  FuseProducers.cpp
   LowerAffine.cpp
-  MergeSiblings.cpp
-  PrepareBufferization.cpp
-  ShareValues.cpp
+  Buffers/AllocateEarly.cpp
+  Buffers/FreeEarly.cpp
+  Buffers/PrepareBufferization.cpp
+  Fusion/FormKernels.cpp
+  Fusion/FuseProducers.cpp
+  Fusion/MergeSiblings.cpp
+  Fusion/ShareValues.cpp
 
   LINK_LIBS
   TweezeDialect

@@ -1,11 +1,11 @@
 //===- EnforceLimits.cpp - Bounds on what the pipelines take on -----------===//
 
 #include "Dialect/IR/Shapes.h"
+#include "Support/AttrNames.h"
 #include "Transforms/Attributes.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "tweeze/Codegen/Passes.h"
 #include "tweeze/Transforms/Passes.h"
 #include "llvm/ADT/SCCIterator.h"
 

@@ -19,7 +19,7 @@ import tweeze as tw
 from data import Draw
 from generator import generate
 from program import SYMBOLS, FailureError, UndefinedError
-from tweeze._spans import from_parts
+from tweeze._arrays.spans import from_parts
 
 NUM_INPUTS = 12
 MAX_ELEMENTS = 2000

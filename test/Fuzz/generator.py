@@ -2,7 +2,7 @@
 
 import random
 
-import neighbour_ops
+import computing_ops
 import tweeze_ops
 import upstream_ops
 from data import FLOATS, SIGNLESS, STRING
@@ -13,7 +13,7 @@ MAX_NESTING = 2
 
 def add_ops(p, count):
     """Returns the values that the new ops give."""
-    makers = tweeze_ops.MAKERS + neighbour_ops.MAKERS + upstream_ops.MAKERS
+    makers = tweeze_ops.MAKERS + computing_ops.MAKERS + upstream_ops.MAKERS
     if len(p.blocks) <= MAX_NESTING:
         makers = [*makers, branch, call, for_loop, while_loop]
     added = []

@@ -19,7 +19,7 @@ func.func @reshape(%x: tensor<?xi8>, %wanted: tensor<3xi64>) -> tensor<3xi64> {
 // RUN: not %{run} twice --input '[1073741824]' 2>&1 | FileCheck %s --check-prefix=SHAPE
 // SHAPE: tf.Shape: shape [2147483648] has an extent above 2147483647
 // RUN: not %{run} twice --input '[4611686018427387904]' 2>&1 | FileCheck %s --check-prefix=CONCAT
-// CONCAT: tf.ConcatV2: the sum of the extents overflows 64 bits
+// CONCAT: concat: the sum of the extents overflows 64 bits
 func.func @twice(%size: tensor<1xi64>) -> tensor<1xi32> {
   %zero = arith.constant dense<0> : tensor<i32>
   %half = "tf.Fill"(%size, %zero) : (tensor<1xi64>, tensor<i32>) -> tensor<?xi32>

@@ -1,21 +1,2 @@
-# Generated headers start with a copy of the one that the runtime is built with.
-set(convention_file ${PROJECT_SOURCE_DIR}/lib/Runtime/Aot/Convention.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${convention_file})
-file(READ ${convention_file} convention)
-configure_file(Convention.inc.in Convention.inc @ONLY)
-
-add_tweeze_executable(tweeze-compile
-  EmitHeader.cpp
-  EmitHostCode.cpp
-  EmitKernels.cpp
-  Exports.cpp
-  Processors.cpp
-  RunTool.cpp
-  tweeze-compile.cpp
-  ${PROJECT_SOURCE_DIR}/lib/Runtime/Aot/CpuFeatures.cpp
-
-  LINK_LIBS
-  TweezeJIT
-)
-target_include_directories(tweeze-compile SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_tweeze_executable(tweeze-compile tweeze-compile.cpp LINK_LIBS TweezeCompiler)
 add_dependencies(tweeze-compile TweezeAot)

@@ -1,7 +1,7 @@
 //===- tweeze-compile.cpp - Compile ahead of time -------------------------===//
 
 #include "../ToolMain.h"
-#include "Emitters.h"
+#include "Compiler/Emitters.h"
 #include "Frontend/OutputFiles.h"
 #include "Frontend/ProgramReader.h"
 

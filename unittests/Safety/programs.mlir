@@ -237,3 +237,17 @@ func.func private @chase(%x: !ints, %ids: !ids, %depth: index) -> !ints {
   }
   return %result : !ints
 }
+
+// -----
+func.func @concat(%a: !s, %b: !s, %rows: !rows) -> (!s, !rows) {
+  %0 = tweeze.concat %a, %b axis(0) : (!s, !s) -> !s
+  %1 = tweeze.concat %rows, %rows axis(1) : (!rows, !rows) -> !rows
+  return %0, %1 : !s, !rows
+}
+
+// -----
+func.func @nonzero(%a: !ints, %pos: !ints) -> tensor<?x1xi64> {
+  %mask = arith.cmpi slt, %a, %pos : !ints
+  %0 = tweeze.nonzero %mask : (tensor<?xi1>) -> tensor<?x1xi64>
+  return %0 : tensor<?x1xi64>
+}

@@ -12,13 +12,6 @@
 
 namespace mlir::tweeze {
 
-/// On a function `(begin, end, itemCost, ...)`: it does the items [begin, end)
-/// of a loop, and may be called for several such ranges at once.
-constexpr StringLiteral kTaskAttrName = "tweeze.task";
-
-/// On the declaration of a runtime function: it may interrupt the call.
-constexpr StringLiteral kMayInterruptAttrName = "tweeze.may_interrupt";
-
 /// On a module with entry points: how many i64 their `status` must hold.
 constexpr StringLiteral kStatusSizeAttrName = "tweeze.status_size";
 

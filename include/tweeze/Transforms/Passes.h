@@ -13,9 +13,6 @@
 
 namespace mlir::tweeze {
 
-/// On a function that was public: the name that it had.
-constexpr StringLiteral kEntryAttrName = "tweeze.entry";
-
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "tweeze/Transforms/Passes.h.inc"

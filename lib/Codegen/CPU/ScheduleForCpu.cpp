@@ -1,11 +1,11 @@
 //===- ScheduleForCpu.cpp - From linalg on buffers to CPU loops -----------===//
 
-#include "Codegen/CPU/Broadcasts.h"
-#include "Codegen/CPU/CopyLoops.h"
-#include "Codegen/CPU/LoopNest.h"
-#include "Codegen/CPU/Polls.h"
-#include "Codegen/CPU/Scratch.h"
-#include "Codegen/CPU/Tasks.h"
+#include "Codegen/CPU/Nest/Broadcasts.h"
+#include "Codegen/CPU/Nest/LoopNest.h"
+#include "Codegen/CPU/Nest/Polls.h"
+#include "Codegen/CPU/Nest/Scratch.h"
+#include "Codegen/CPU/Nest/Tasks.h"
+#include "Codegen/CPU/Prefetch/CopyLoops.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"

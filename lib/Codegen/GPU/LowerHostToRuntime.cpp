@@ -11,6 +11,7 @@
 #include "tweeze/Codegen/GPU/Passes.h"
 #include "tweeze/Codegen/Passes.h"
 
+#include "Support/AttrNames.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -3,6 +3,7 @@
 #include "Codegen/LLVM/Bools.h"
 #include "Codegen/LLVM/EntryPoints.h"
 #include "Codegen/LLVM/NarrowFloats.h"
+#include "Support/AttrNames.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tweeze/Codegen/Passes.h"

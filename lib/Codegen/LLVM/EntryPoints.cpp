@@ -2,9 +2,9 @@
 
 #include "Codegen/LLVM/EntryPoints.h"
 
+#include "Support/AttrNames.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tweeze/Codegen/Passes.h"
-#include "tweeze/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::tweeze;

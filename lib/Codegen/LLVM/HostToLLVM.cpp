@@ -1,6 +1,7 @@
 //===- HostToLLVM.cpp - The LLVM dialect, on Tweeze's allocator -----------===//
 
 #include "Codegen/LLVM/NarrowFloats.h"
+#include "Support/AttrNames.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"

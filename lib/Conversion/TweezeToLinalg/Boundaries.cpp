@@ -1,7 +1,9 @@
 //===- Boundaries.cpp - Where strings meet functions and other ops --------===//
 
-#include "Conversion/TweezeToLinalg/Steps.h"
-#include "Conversion/TweezeToLinalg/Strings.h"
+#include "Conversion/TweezeToLinalg/Boundaries.h"
+#include "Conversion/TweezeToLinalg/TileInsertion.h"
+#include "Emit/Strings.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -1,32 +1,28 @@
 add_tweeze_library(TweezeToLinalg
-  BlockedPack.cpp
   Boundaries.cpp
-  Bytes.cpp
-  CheckLowering.cpp
-  FloatRounder.cpp
-  GatherLowering.cpp
-  Guards.cpp
-  HashTable.cpp
-  LookupLowering.cpp
   Loops.cpp
-  NumberLowering.cpp
-  NumberSyntax.cpp
   OpLowering.cpp
-  ScatterLowering.cpp
   Signless.cpp
-  StatusThreading.cpp
-  StorageLowering.cpp
-  StringLowering.cpp
-  StringShapeLowering.cpp
-  Strings.cpp
   TileInsertion.cpp
-  TreePack.cpp
-  Tuples.cpp
   TweezeToLinalg.cpp
-  Utf8.cpp
-  Utf8Index.cpp
+  Failure/Guards.cpp
+  Failure/StatusThreading.cpp
+  Ops/CheckLowering.cpp
+  Ops/ConcatLowering.cpp
+  Ops/GatherLowering.cpp
+  Ops/LookupLowering.cpp
+  Ops/NumberLowering.cpp
+  Ops/ScatterLowering.cpp
+  Ops/SearchLowering.cpp
+  Ops/StorageLowering.cpp
+  Ops/StringLowering.cpp
+  Ops/StringShapeLowering.cpp
+  Ops/Tuples.cpp
+  Scan/BlockedPack.cpp
+  Scan/ChunkedPack.cpp
+  Scan/Scan.cpp
 
   LINK_LIBS
   TweezeDialect
-  TweezeSupport
+  TweezeEmit
 )

@@ -1,7 +1,8 @@
 //===- Loops.cpp - Loops that cannot stay an scf.for ----------------------===//
 
-#include "Conversion/TweezeToLinalg/Steps.h"
+#include "Conversion/TweezeToLinalg/Loops.h"
 #include "Dialect/Utils/ScalarBuilder.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;

@@ -5,7 +5,6 @@
 #include "Dialect/IR/Shapes.h"
 #include "Dialect/IR/StringShapeChecks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -21,12 +20,6 @@ Value OpLowering::getNumbers(ValueRange operand) {
   return tensor::BitcastOp::create(
       *this, type.clone(getIntegerType(type.getElementTypeBitWidth())),
       numbers);
-}
-
-Value OpLowering::hint(Value condition, bool expected) {
-  if (!options.useVectors || matchPattern(condition, m_Constant()))
-    return condition;
-  return LLVM::ExpectOp::create(*this, condition, boolean(expected));
 }
 
 /// Returns what a failure calls the op that is to blame.

@@ -3,7 +3,7 @@
 #ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_OPLOWERING_H
 #define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_OPLOWERING_H
 
-#include "Conversion/TweezeToLinalg/Strings.h"
+#include "Emit/KernelBuilder.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "tweeze/Conversion/Passes.h"
 #include "tweeze/Dialect/IR/Tweeze.h"
@@ -15,14 +15,14 @@ struct LoweringOptions {
   Target target = Target::Cpu;
   /// Whether kernels may use the vector dialect, and LLVM's branch hints.
   bool useVectors = false;
-  /// Whether to use packByTree.
-  bool packByTree = false;
+  /// Whether a Scan is built for the many threads of a GPU.
+  bool scanByTree = false;
 };
 
 /// Builds the replacement of one op, and the checks that make it fail.
 ///
 /// A `format` is the failure's message; see status::formatMessage.
-class OpLowering : public TensorBuilder {
+class OpLowering : public KernelBuilder {
 public:
   /// The numbers that a message shows.
   struct Offence {
@@ -31,17 +31,13 @@ public:
   };
 
   OpLowering(Operation *op, OpBuilder &builder, LoweringOptions options)
-      : TensorBuilder(op->getLoc(), builder), op(op), options(options) {}
+      : KernelBuilder(op->getLoc(), builder, options.useVectors), op(op),
+        options(options) {}
 
   const LoweringOptions &getOptions() const { return options; }
 
   /// Returns a converted operand that holds numbers, as signless ones.
   Value getNumbers(ValueRange operand);
-
-  /// Returns `condition`, with a hint of what it is for nearly all data. A CPU
-  /// then gets a short path for such data.
-  Value usually(Value condition) { return hint(condition, true); }
-  Value rarely(Value condition) { return hint(condition, false); }
 
   /// Fails unless `condition` holds. What is built afterwards runs only if it
   /// does.
@@ -74,7 +70,6 @@ public:
                    function_ref<Offence(ArrayRef<Value>)> describe);
 
 private:
-  Value hint(Value condition, bool expected);
   /// Builds a `fail_if`, and moves the insertion point into its region.
   void beginFailure(Value condition, FailureKind kind, const Twine &format);
   void endFailure(Value position, ArrayRef<Value> coordinates,
@@ -125,10 +120,12 @@ private:
 };
 
 void addCheckLowerings(LoweringSet &lowerings);
+void addConcatLowerings(LoweringSet &lowerings);
 void addGatherLowerings(LoweringSet &lowerings);
 void addLookupLowerings(LoweringSet &lowerings);
 void addNumberLowerings(LoweringSet &lowerings);
 void addScatterLowerings(LoweringSet &lowerings);
+void addSearchLowerings(LoweringSet &lowerings);
 void addStorageLowerings(LoweringSet &lowerings);
 void addStringLowerings(LoweringSet &lowerings);
 /// Adds the lowerings of the `tensor` and `arith` ops that take strings.

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/TweezeToLinalg/Steps.h"
+#include "Conversion/TweezeToLinalg/Signless.h"
 #include "Support/Signedness.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

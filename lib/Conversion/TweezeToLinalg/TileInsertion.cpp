@@ -15,7 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/TweezeToLinalg/Steps.h"
+#include "Conversion/TweezeToLinalg/TileInsertion.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "tweeze/Dialect/IR/Tweeze.h"

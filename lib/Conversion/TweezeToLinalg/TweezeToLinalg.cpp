@@ -2,12 +2,16 @@
 
 #include "tweeze/Conversion/TweezeToLinalg.h"
 
-#include "Conversion/TweezeToLinalg/HashTable.h"
+#include "Conversion/TweezeToLinalg/Boundaries.h"
+#include "Conversion/TweezeToLinalg/Failure/Failure.h"
+#include "Conversion/TweezeToLinalg/Loops.h"
 #include "Conversion/TweezeToLinalg/OpLowering.h"
-#include "Conversion/TweezeToLinalg/Steps.h"
+#include "Conversion/TweezeToLinalg/Signless.h"
+#include "Emit/HashTable.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -55,10 +59,12 @@ static void populatePatterns(const TypeConverter &converter,
                              LoweringOptions options) {
   LoweringSet lowerings(converter, patterns, options);
   addCheckLowerings(lowerings);
+  addConcatLowerings(lowerings);
   addGatherLowerings(lowerings);
   addLookupLowerings(lowerings);
   addNumberLowerings(lowerings);
   addScatterLowerings(lowerings);
+  addSearchLowerings(lowerings);
   addStorageLowerings(lowerings);
   addStringLowerings(lowerings);
   addStringShapeLowerings(lowerings);
@@ -182,7 +188,7 @@ struct ConvertForPipelinePass
 
   void runOnOperation() override {
     LoweringOptions options{target, /*useVectors=*/target == Target::Cpu,
-                            /*packByTree=*/target == Target::Gpu};
+                            /*scanByTree=*/target == Target::Gpu};
     if (failed(convert(getOperation(), options, StatusType::Vector)))
       signalPassFailure();
   }

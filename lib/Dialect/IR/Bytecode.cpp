@@ -8,7 +8,7 @@ using namespace mlir::tweeze;
 /// Rises with each release that can write what the one before cannot read. That
 /// release also freezes its files in test/Bytecode/Inputs, and overrides
 /// `upgradeFromVersion` if old ops need it.
-static constexpr uint64_t kCurrentVersion = 1;
+static constexpr uint64_t kCurrentVersion = 2;
 
 namespace {
 struct TweezeVersion : DialectVersion {

@@ -1,4 +1,5 @@
 add_tweeze_library(TweezeDialect
+  ArrayOps.cpp
   Bytecode.cpp
   CheckOps.cpp
   Folding.cpp

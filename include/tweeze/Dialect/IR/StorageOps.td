@@ -145,11 +145,10 @@ def Tweeze_ToSpansOp : Tweeze_FallibleOp<"to_spans", [
       "operands attr-dict `:` functional-type(operands, results)";
 }
 
-def Tweeze_PackOp : Tweeze_FallibleOp<"pack"> {
+def Tweeze_PackOp : Tweeze_FallibleOp<"pack", [Tweeze_DataDependentShape]> {
   let summary = "Copies strings into Arrow's offsets and bytes";
   let description = [{
-    Lays the strings end to end, in row-major order. This is the only op that
-    moves the bytes of strings.
+    Lays the strings end to end, in row-major order.
 
     - P1. `n` strings give `n + 1` offsets, of which the first is 0.
     - P2. The extent of `bytes` is dynamic.

@@ -19,6 +19,11 @@ struct FailureResource : SideEffects::Resource::Base<FailureResource> {
   StringRef getName() final { return "tweeze.failure"; }
 };
 
+/// Marks an op whose results' dynamic extents may come from the elements of its
+/// operands, and not only from their shapes.
+template <typename OpT>
+struct DataDependentShape : OpTrait::TraitBase<OpT, DataDependentShape> {};
+
 /// Returns whether `type` is a ranked tensor of `!tweeze.string`.
 bool isStringTensor(Type type);
 

@@ -5,6 +5,10 @@
 
 include "mlir/IR/OpBase.td"
 
+def Tweeze_DataDependentShape : NativeOpTrait<"DataDependentShape"> {
+  let cppNamespace = "::mlir::tweeze";
+}
+
 def Tweeze_FallibleOpInterface : OpInterface<"FallibleOpInterface"> {
   let cppNamespace = "::mlir::tweeze";
   let description = [{

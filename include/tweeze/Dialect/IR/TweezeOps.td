@@ -3,6 +3,7 @@
 #ifndef TWEEZE_DIALECT_IR_TWEEZEOPS_TD
 #define TWEEZE_DIALECT_IR_TWEEZEOPS_TD
 
+include "tweeze/Dialect/IR/ArrayOps.td"
 include "tweeze/Dialect/IR/CheckOps.td"
 include "tweeze/Dialect/IR/IndexingOps.td"
 include "tweeze/Dialect/IR/InternalOps.td"

@@ -1,0 +1,28 @@
+//===- Failure.h - How a failure reaches the caller -------------*- C++ -*-===//
+
+#ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_FAILURE_FAILURE_H
+#define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_FAILURE_FAILURE_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::tweeze {
+
+/// Puts a `tweeze.internal.guard` in front of each op that must not run on the
+/// unspecified results of an op that failed.
+void insertGuards(ModuleOp module);
+
+/// Replaces each `tweeze.internal.fail_if` by a `cf.assert`.
+void lowerFailuresToAsserts(ModuleOp module);
+
+enum class StatusType : uint8_t { Tensor, Vector };
+
+/// Replaces the internal ops by control flow that carries a status to the end
+/// of each function, which returns it.
+LogicalResult lowerFailuresToStatus(ModuleOp module, StatusType type);
+
+/// Returns the first "file:line:column" in `loc`, or "".
+std::string formatLocation(Location loc);
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_FAILURE_FAILURE_H

@@ -1,0 +1,254 @@
+//===- Scan.cpp - Results whose size depends on data ----------------------===//
+
+#include "Conversion/TweezeToLinalg/Scan/Scan.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// Sums stop growing here. It is more than can be allocated, and two of them
+/// still add up without overflow.
+static constexpr int64_t kMaxTotal = int64_t(1) << 61;
+
+/// Even a few long rows should spread over the cores.
+static constexpr int64_t kWantedBlocks = 128;
+static constexpr int64_t kMinBlockSize = 8;
+
+/// The children of a node, from the leaves up, where a sibling costs the most.
+/// A block is a node just above the leaves. The root has any number of
+/// children.
+static constexpr std::array<int64_t, 3> kFanOuts = {16, 32, 128};
+
+static Value emptyVector(TensorBuilder &b, Value size, Type type) {
+  return b.empty({{b.index(size)}, {ShapedType::kDynamic}}, type);
+}
+
+Value Slice::extract(TensorBuilder &b, Value source) const {
+  return tensor::ExtractSliceOp::create(b, source, OpFoldResult(offset),
+                                        OpFoldResult(size),
+                                        OpFoldResult(b.getIndexAttr(1)));
+}
+
+template <typename OpT>
+static OpT insertSlice(TensorBuilder &b, Slice slice, Value piece,
+                       Value destination) {
+  return OpT::create(b, piece, destination, OpFoldResult(slice.offset),
+                     OpFoldResult(slice.size), OpFoldResult(b.getIndexAttr(1)));
+}
+
+Value Slice::insert(TensorBuilder &b, Value piece, Value destination) const {
+  return insertSlice<tensor::InsertSliceOp>(b, *this, piece, destination);
+}
+
+/// Runs `count` tasks in parallel, each of which fills the slices of `outputs`
+/// that `locate` gives it.
+static Values
+fillSlices(TensorBuilder &b, Value count, ValueRange outputs,
+           function_ref<SmallVector<Slice>(Value task)> locate,
+           function_ref<Values(ArrayRef<Slice>, ArrayRef<Value>)> fill) {
+  auto forall = scf::ForallOp::create(b, ArrayRef<OpFoldResult>(count), outputs,
+                                      /*mapping=*/std::nullopt);
+  OpBuilder::InsertionGuard guard(b);
+  b.setInsertionPointToStart(forall.getBody());
+  SmallVector<Slice> slices = locate(forall.getInductionVar(0));
+  ValueRange shared = forall.getRegionIterArgs();
+  Values pieces;
+  for (auto [slice, whole] : llvm::zip_equal(slices, shared))
+    pieces.push_back(slice.extract(b, whole));
+  pieces = fill(slices, pieces);
+
+  b.setInsertionPointToStart(forall.getTerminator().getBody());
+  for (auto [slice, piece, whole] : llvm::zip_equal(slices, pieces, shared))
+    insertSlice<tensor::ParallelInsertSliceOp>(b, slice, piece, whole);
+  return forall.getResults();
+}
+
+Value tweeze::buildInPieces(
+    TensorBuilder &b, Value size, int64_t pieceSize, Type type,
+    function_ref<Value(Value, Value, Value)> fillPiece) {
+  auto locate = [&](Value task) {
+    Value start = b.mul(task, pieceSize);
+    return SmallVector<Slice>{{start, b.min(b.sub(size, start), pieceSize)}};
+  };
+  Value count = b.ceilDiv(size, pieceSize);
+  return fillSlices(
+      b, count, emptyVector(b, size, type), locate,
+      [&](ArrayRef<Slice> slices, ArrayRef<Value> pieces) {
+        return Values{fillPiece(slices[0].offset, slices[0].size, pieces[0])};
+      })[0];
+}
+
+//===----------------------------------------------------------------------===//
+// The scan on a CPU
+//===----------------------------------------------------------------------===//
+
+/// Threads sum the blocks, and one then goes through the few sums.
+Value Scan::scanInBlocks() {
+  Value zero = b.i64(0);
+  // A last block that is not full moves back and leaves out what it overlaps,
+  // so that no read needs a mask.
+  Value numRead = b.min(blockSize, numRows);
+  auto addCount = [&](ArrayRef<Value> at, Value sum) {
+    Value first = b.mul(at[0], blockSize);
+    Value overlap = b.max(b.sub(b.add(first, numRead), numRows), 0);
+    Value count = countRow(b.add(b.sub(first, overlap), at[1]));
+    // In 32 bits, a vector holds twice as many.
+    Type narrow =
+        count.getType().isInteger(64) ? count.getType() : b.getI32Type();
+    Value isOwn = b.le(b.convert(overlap, narrow), at[1]);
+    return b.add(sum,
+                 b.convertUnsigned(b.select(isOwn, count, 0), sum.getType()));
+  };
+  Value zeros = b.fill(TensorBuilder::getDomain(ArrayRef(numBlocks)), zero);
+  Value sums =
+      b.reduce(TensorBuilder::getDomain({numBlocks, numRead}), zeros, addCount);
+
+  Value empty = emptyVector(b, b.add(numBlocks, 1), b.getI64Type());
+  Values scanned = b.forRange(
+      0, numBlocks, 1, {empty, zero}, [&](Value block, ValueRange state) {
+        Value next = b.add(state[1], b.read(sums, block));
+        return Values{b.write(state[1], state[0], block),
+                      b.min(next, kMaxTotal)};
+      });
+  return b.write(scanned[1], scanned[0], numBlocks);
+}
+
+//===----------------------------------------------------------------------===//
+// The scan on a GPU
+//
+// It goes over a shallow tree. On the way up, each node adds its children's
+// sizes. On the way down, each adds its elder siblings to its parent's start.
+// That reads a size many times, though from the cache, and needs no barriers.
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// The nodes at one depth.
+struct Level {
+  /// Adds the sizes of the nodes in [begin, end) to `start`.
+  Value addSizes(Value start, Value begin, Value end) const {
+    return b.forRange(begin, end, 1, start, [&](Value i, ValueRange sum) {
+      Value size = b.convertUnsigned(getSize(i), b.getI64Type());
+      return Values{b.min(b.add(sum[0], size), kMaxTotal)};
+    })[0];
+  }
+
+  /// Returns the sums at [0, size). Unlike a `linalg.generic`, they are never
+  /// fused into their readers, each of which would take them again.
+  Value store(Value size, Type type,
+              function_ref<Value(Value)> buildSum) const {
+    return buildInPieces(b, size, 1, type, [&](Value i, Value, Value piece) {
+      return b.write(b.convert(buildSum(i), type), piece, b.index(0));
+    });
+  }
+
+  Level goUp(int64_t fanOut) const {
+    Value numParents = b.ceilDiv(count, fanOut);
+    Value sizes = store(numParents, b.getI64Type(), [&](Value parent) {
+      Value first = b.mul(parent, fanOut);
+      return addSizes(b.i64(0), first, b.min(b.add(first, fanOut), count));
+    });
+    return {b, numParents,
+            [&builder = b, sizes](Value i) { return builder.read(sizes, i); }};
+  }
+
+  /// Returns where each node starts, and then their total.
+  Value goDown(Value parentStarts, int64_t fanOut, Type type) const {
+    return store(b.add(count, 1), type, [&](Value i) {
+      Value parent = b.divUnsigned(i, fanOut);
+      return addSizes(b.read(parentStarts, parent), b.mul(parent, fanOut), i);
+    });
+  }
+
+  /// Returns the same as `goDown`, by way of levels with these `fanOuts`.
+  Value scan(ArrayRef<int64_t> fanOuts) const {
+    if (fanOuts.empty())
+      return store(b.add(count, 1), b.getI64Type(),
+                   [&](Value i) { return addSizes(b.i64(0), b.index(0), i); });
+    return goDown(goUp(fanOuts.front()).scan(fanOuts.drop_front()),
+                  fanOuts.front(), b.getI64Type());
+  }
+
+  TensorBuilder &b;
+  Value count;
+  Scan::CountRow getSize;
+};
+} // namespace
+
+Value Scan::buildOffsets(Type offsetType) {
+  assert(b.getOptions().scanByTree && "each row would walk a large block");
+  return Level{b, numRows, countRow}.goDown(starts, kFanOuts[0], offsetType);
+}
+
+//===----------------------------------------------------------------------===//
+// What both share
+//===----------------------------------------------------------------------===//
+
+Scan::Scan(OpLowering &b, Value numRows, CountRow countRow)
+    : b(b), numRows(numRows), countRow(std::move(countRow)),
+      blockSize(b.getOptions().scanByTree
+                    ? b.index(kFanOuts[0])
+                    : b.clamp(b.divUnsigned(numRows, kWantedBlocks),
+                              kMinBlockSize, kMaxBlockSize)),
+      numBlocks(b.ceilDiv(numRows, blockSize)),
+      starts(b.getOptions().scanByTree
+                 ? Level{b, numRows, this->countRow}
+                       .goUp(kFanOuts[0])
+                       .scan(ArrayRef(kFanOuts).drop_front())
+                 : scanInBlocks()),
+      total(b.read(starts, numBlocks)) {}
+
+Scan::Filled Scan::fillBlocks(Type offsetType, Type itemType,
+                              function_ref<Filled(const Block &)> fillBlock) {
+  Values outputs = {emptyVector(b, total, itemType)};
+  if (offsetType) {
+    Value offsets = emptyVector(b, b.add(numRows, 1), offsetType);
+    outputs.push_back(b.write(b.zero(offsetType), offsets, b.index(0)));
+  }
+  auto toFilled = [&](ArrayRef<Value> tensors) {
+    return Filled{offsetType ? tensors[1] : nullptr, tensors[0]};
+  };
+
+  Block block;
+  auto locate = [&](Value task) {
+    block.firstRow = b.mul(task, blockSize);
+    block.numRows = b.min(blockSize, b.sub(numRows, block.firstRow));
+    block.start = b.index(b.read(starts, task));
+    Value end = b.index(b.read(starts, b.add(task, 1)));
+    SmallVector<Slice> slices = {{block.start, b.sub(end, block.start)}};
+    if (offsetType)
+      slices.push_back({b.add(block.firstRow, 1), block.numRows});
+    return slices;
+  };
+  auto fill = [&](ArrayRef<Slice>, ArrayRef<Value> pieces) {
+    block.part = toFilled(pieces);
+    auto [offsets, items] = fillBlock(block);
+    return offsetType ? Values{items, offsets} : Values{items};
+  };
+  return toFilled(fillSlices(b, numBlocks, outputs, locate, fill));
+}
+
+Scan::Filled
+Scan::fillRows(Type offsetType, Type itemType,
+               function_ref<Value(Value, Value, Value, Value)> fillRow) {
+  return fillBlocks(offsetType, itemType, [&](const Block &block) {
+    Value room = b.getExtents(block.part.items).front();
+    auto next = [&](Value i, ValueRange state) {
+      Value row = b.add(block.firstRow, i);
+      Value start = state[2];
+      // Another thread of the caller's may have changed the data since the
+      // count.
+      Value count = b.index(b.convertUnsigned(countRow(row), b.getI64Type()));
+      Value size = b.minUnsigned(count, b.sub(room, start));
+      Value items = fillRow(row, start, size, state[1]);
+      Value end = b.add(start, size);
+      Value offset = b.convert(b.add(block.start, end), offsetType);
+      return Values{b.write(offset, state[0], i), items, end};
+    };
+    Values filled =
+        b.forRange(0, block.numRows, 1,
+                   {block.part.offsets, block.part.items, b.index(0)}, next);
+    return Filled{filled[0], filled[1]};
+  });
+}

@@ -1,0 +1,101 @@
+//===- Scan.h - Results whose size depends on data --------------*- C++ -*-===//
+//
+// Such a result is made in three steps:
+//
+//   count  each row says how many items it has
+//   scan   the running totals say where each block of rows starts
+//   fill   each block writes its own part of the result
+//
+// Counting and filling run in parallel, and an op gives only their bodies. The
+// scan is the one step that is written for each target.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_SCAN_SCAN_H
+#define TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_SCAN_SCAN_H
+
+#include "Conversion/TweezeToLinalg/OpLowering.h"
+
+namespace mlir::tweeze {
+
+/// Where the items of each row start, if all are laid end to end.
+class Scan {
+public:
+  /// No block has more rows. That also keeps its sum from overflowing.
+  static constexpr int64_t kMaxBlockSize = 2048;
+
+  /// Builds a row's number of items: an unsigned integer of at most 64 bits,
+  /// which must not exceed the size of a buffer. It is built more than once.
+  using CountRow = std::function<Value(Value row)>;
+
+  /// Counts and scans.
+  Scan(OpLowering &b, Value numRows, CountRow countRow);
+
+  /// Returns the number of items, as an i64. If that is more than any buffer
+  /// holds, this is too, but may be less.
+  Value getTotal() const { return total; }
+
+  /// Tensors of rank 1, with dynamic extents.
+  struct Filled {
+    /// Where each row starts, and then the total. It is null if not asked for.
+    Value offsets;
+    Value items;
+  };
+
+  /// Fills the items row by row. `fillRow` writes `size` items to `items` from
+  /// `start` on, and returns the tensor.
+  Filled
+  fillRows(Type offsetType, Type itemType,
+           function_ref<Value(Value row, Value start, Value size, Value items)>
+               fillRow);
+
+  /// The rows that one thread fills at a time.
+  struct Block {
+    Value firstRow;
+    Value numRows;
+    /// Where its items start among all.
+    Value start;
+    /// Its part of the result. The offsets are those at which its rows end.
+    Filled part;
+  };
+
+  /// Fills the items block by block, for an op that can do better than one row
+  /// at a time. `offsetType` may be null.
+  Filled fillBlocks(Type offsetType, Type itemType,
+                    function_ref<Filled(const Block &)> fillBlock);
+
+  /// Returns the offsets alone, by a thread for each. It needs `scanByTree`.
+  Value buildOffsets(Type offsetType);
+
+private:
+  /// Uses only the members above `starts`.
+  Value scanInBlocks();
+
+  OpLowering &b;
+  Value numRows;
+  CountRow countRow;
+  Value blockSize;
+  Value numBlocks;
+  /// Where each block's items start, and then their total.
+  Value starts;
+  Value total;
+};
+
+/// Builds a tensor of `size` elements in parallel pieces. `fillPiece` takes a
+/// piece's start, its size and the piece, which it returns filled.
+Value buildInPieces(TensorBuilder &b, Value size, int64_t pieceSize, Type type,
+                    function_ref<Value(Value, Value, Value)> fillPiece);
+
+/// A range of a tensor of rank 1.
+struct Slice {
+  Value offset;
+  Value size;
+
+  Value extract(TensorBuilder &b, Value source) const;
+  /// Returns `destination`, with `piece` in this range.
+  Value insert(TensorBuilder &b, Value piece, Value destination) const;
+};
+
+} // namespace mlir::tweeze
+
+#endif // TWEEZE_LIB_CONVERSION_TWEEZETOLINALG_SCAN_SCAN_H

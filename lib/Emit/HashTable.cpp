@@ -1,0 +1,233 @@
+//===- HashTable.cpp - A table from strings to their positions ------------===//
+
+#include "Emit/HashTable.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "tweeze/Dialect/IR/Tweeze.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+static constexpr int64_t kTagColumn = 0;
+static constexpr int64_t kPositionColumn = 1;
+/// With fewer, more searches take a second step, and mispredict its branch.
+static constexpr int64_t kSlotsPerKey = 3;
+/// This many keys get twice the slots. Beyond, cache misses hide the branches.
+static constexpr int64_t kMaxRoomyKeys = 1 << 16;
+/// Where a search would end cannot be predicted, so this many slots are looked
+/// at without a branch.
+static constexpr int kSlotsAtOnce = 2;
+/// A tag's top byte is a short string's size, or has this bit.
+static constexpr int64_t kLongBit = std::numeric_limits<int64_t>::min();
+
+static constexpr StringLiteral kSeedFunction = "tweezeRtGetHashSeed";
+/// The leading bits of the fractions of pi and of the golden ratio.
+static constexpr int64_t kFixedSeed = 0x243F6A8885A308D3;
+static constexpr auto kMultiplier = static_cast<int64_t>(0x9E3779B97F4A7C15);
+
+LogicalResult tweeze::seedHashTables(ModuleOp module) {
+  SetVector<func::FuncOp> users;
+  module.walk([&](Operation *op) {
+    if (isa<BuildTableOp, LookupOp, ProbeTableOp>(op))
+      if (auto function = op->getParentOfType<func::FuncOp>())
+        users.insert(function);
+  });
+  if (users.empty())
+    return success();
+  if (Operation *namesake = module.lookupSymbol(kSeedFunction))
+    return namesake->emitError("the name '")
+           << kSeedFunction << "' is that of a function that a lookup calls";
+
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  auto getSeed =
+      func::FuncOp::create(builder, module.getLoc(), kSeedFunction,
+                           builder.getFunctionType({}, builder.getI64Type()));
+  getSeed.setPrivate();
+  for (func::FuncOp function : users) {
+    builder.setInsertionPointToStart(&function.front());
+    func::CallOp::create(builder, function.getLoc(), getSeed, ValueRange());
+  }
+  return success();
+}
+
+static Value getSeed(KernelBuilder &b) {
+  if (auto function =
+          b.getBlock()->getParent()->getParentOfType<func::FuncOp>())
+    for (auto call : function.front().getOps<func::CallOp>())
+      if (call.getCallee() == kSeedFunction &&
+          llvm::equal(call.getResultTypes(), TypeRange(b.getI64Type())))
+        return call.getResult(0);
+  return b.i64(kFixedSeed);
+}
+
+/// Makes every bit of the result depend on all of `x` and of the seed.
+static Value mix(ScalarBuilder &b, Value x, Value seed) {
+  auto product =
+      arith::MulUIExtendedOp::create(b, b.bitXor(x, seed), b.i64(kMultiplier));
+  return b.bitXor(product.getLow(), product.getHigh());
+}
+
+static Value computeTag(KernelBuilder &b, const ByteReader &bytes, Span span,
+                        Value seed) {
+  Value size = bytes.getSize(span);
+  Value first = b.bitXor(bytes.readWord(span), b.shiftLeft(size, 56));
+  auto hash = [&] {
+    Values state =
+        b.forRange(b.add(span.begin, ByteReader::kWordSize), span.end,
+                   ByteReader::kWordSize, mix(b, first, seed),
+                   [&](Value i, ValueRange soFar) {
+                     Value word = bytes.readWord({b.i64(i), span.end});
+                     return Values{mix(b, b.bitXor(soFar[0], word), seed)};
+                   });
+    return Values{b.bitOr(state[0], kLongBit)};
+  };
+  return b.ifElse(
+      b.usually(b.lt(size, ByteReader::kWordSize)),
+      [&] { return Values{first}; }, hash)[0];
+}
+
+namespace {
+/// Searches one table for the strings of one `bytes`.
+class Searcher {
+public:
+  struct Found {
+    /// The slot that has the string, or the free one where it belongs.
+    Value slot;
+    /// Negative if the string is not in the table.
+    Value position;
+  };
+
+  Searcher(KernelBuilder &b, const HashTable &table, Value bytes)
+      : b(b), spans(table.spans), keyBytes(b, table.bytes), bytes(b, bytes),
+        numSlots(b.i64(b.getExtents(table.slots).front())),
+        numKeys(b.i64(b.getExtents(table.spans).front())), seed(getSeed(b)) {}
+
+  Value getTag(Span span) { return computeTag(b, bytes, span, seed); }
+  /// There must be slots.
+  Found search(Value slots, Span span, Value tag);
+  /// Returns only the position, which for a short string is faster.
+  Value findPosition(Value slots, Span span);
+
+private:
+  Value getHome(Value tag) {
+    return arith::MulUIExtendedOp::create(b, mix(b, tag, seed), numSlots)
+        .getHigh();
+  }
+  Value isKey(Value position, Span span);
+
+  KernelBuilder &b;
+  Value spans;
+  ByteReader keyBytes;
+  ByteReader bytes;
+  Value numSlots;
+  Value numKeys;
+  Value seed;
+};
+} // namespace
+
+Value Searcher::isKey(Value position, Span span) {
+  auto compare = [&] {
+    Value end = b.minUnsigned(b.read(spans, {position, b.index(1)}),
+                              keyBytes.getNumBytes());
+    Value begin = b.minUnsigned(b.read(spans, {position, b.index(0)}), end);
+    return Values{bytes.isEqual(span, keyBytes, {begin, end})};
+  };
+  return b.ifElse(b.ltUnsigned(position, numKeys), compare,
+                  [&] { return Values{b.boolean(false)}; })[0];
+}
+
+Searcher::Found Searcher::search(Value slots, Span span, Value tag) {
+  Value isLong = b.lt(tag, 0);
+  Value home = getHome(tag);
+  auto visit = [&](ValueRange state) {
+    Value slot = state[0];
+    Value position = b.read(slots, {slot, b.index(kPositionColumn)});
+    Value hasTag = b.eq(b.read(slots, {slot, b.index(kTagColumn)}), tag);
+    Value matches = b.ifElse(
+        b.bitAnd(hasTag, isLong), [&] { return Values{isKey(position, span)}; },
+        [&] { return Values{hasTag}; })[0];
+    Value next = b.add(slot, 1);
+    next = b.select(b.eq(next, numSlots), 0, next);
+    Value goOn =
+        b.all({b.bitNot(matches), b.le(0, position), b.ne(next, home)});
+    return Values{goOn, next, slot, b.select(matches, position, -1)};
+  };
+  Values last = b.whileLoop(home, visit,
+                            [](ValueRange state) { return Values{state[0]}; });
+  return {last[1], last[2]};
+}
+
+Value Searcher::findPosition(Value slots, Span span) {
+  Value tag = getTag(span);
+  Value home = getHome(tag);
+  auto glance = [&] {
+    Value position = b.i64(-1);
+    // Negative once a slot is free. One test of signs is one branch.
+    Value signs = b.i64(0);
+    for (int i : llvm::seq(kSlotsAtOnce)) {
+      Value slot = b.add(home, i);
+      Value held = b.read(slots, {slot, b.index(kPositionColumn)});
+      Value hasTag = b.eq(b.read(slots, {slot, b.index(kTagColumn)}), tag);
+      position = b.select(hasTag, held, position);
+      signs = b.bitOr(signs, held);
+    }
+    return Values{b.lt(b.bitOr(signs, b.bitNot(position)), 0), position};
+  };
+  Value isShort = b.le(0, tag);
+  Value hasRoom = b.le(home, b.sub(numSlots, kSlotsAtOnce));
+  Values glanced = b.ifElse(b.usually(b.bitAnd(isShort, hasRoom)), glance, [&] {
+    return Values{b.boolean(false), b.i64(-1)};
+  });
+  auto searchOn = [&] {
+    return b.ifElse(
+        b.ne(numSlots, 0),
+        [&] { return Values{search(slots, span, tag).position}; },
+        [&] { return Values{b.i64(-1)}; });
+  };
+  return b.ifElse(
+      b.usually(glanced[0]), [&] { return Values{glanced[1]}; }, searchOn)[0];
+}
+
+HashTable HashTable::build(KernelBuilder &b, Strings keys) {
+  auto getPairs = [&](Value count) {
+    return TensorBuilder::Domain{{count, b.index(2)},
+                                 {ShapedType::kDynamic, 2}};
+  };
+  Value numKeys = b.getExtents(keys.begins).front();
+  Value spans =
+      b.map(getPairs(numKeys), b.getI64Type(), [&](ArrayRef<Value> at) {
+        Span key = keys.read(b, at[0]);
+        return Values{b.select(b.eq(at[1], 0), key.begin, key.end)};
+      })[0];
+  Value free = b.i64(-1);
+  Value numSlots =
+      b.mul(b.add(numKeys, b.min(numKeys, kMaxRoomyKeys)), kSlotsPerKey);
+  HashTable table{b.fill(getPairs(numSlots), free), spans, keys.bytes};
+
+  // In order, so that the first of equal keys stays (K2).
+  Searcher searcher(b, table, keys.bytes);
+  auto insert = [&](Value i, ValueRange slots) {
+    Span key{b.read(spans, {i, b.index(0)}), b.read(spans, {i, b.index(1)})};
+    Value tag = searcher.getTag(key);
+    Searcher::Found found = searcher.search(slots[0], key, tag);
+    Value position =
+        b.select(b.lt(found.position, 0), b.i64(i), found.position);
+    Value tagged = b.write(tag, slots[0], {found.slot, b.index(kTagColumn)});
+    return Values{
+        b.write(position, tagged, {found.slot, b.index(kPositionColumn)})};
+  };
+  table.slots = b.forRange(0, numKeys, 1, table.slots, insert)[0];
+  return table;
+}
+
+Value HashTable::find(KernelBuilder &b, Strings input,
+                      const TensorBuilder::Domain &domain,
+                      Value fallback) const {
+  Searcher searcher(b, *this, input.bytes);
+  return b.map(domain, b.getI64Type(), [&](ArrayRef<Value> at) {
+    Value position = searcher.findPosition(slots, input.read(b, at));
+    return Values{
+        fallback ? b.select(b.lt(position, 0), b.read(fallback, {}), position)
+                 : position};
+  })[0];
+}

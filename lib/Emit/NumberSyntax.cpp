@@ -1,0 +1,331 @@
+//===- NumberSyntax.cpp - Recognizing numbers in text ---------------------===//
+
+#include "Emit/NumberSyntax.h"
+
+using namespace mlir;
+using namespace mlir::tweeze;
+
+/// Setting this bit makes a letter lower case.
+static constexpr int64_t kCaseBit = 0x20;
+/// No string is long enough to make up for an exponent beyond this.
+static constexpr int64_t kMaxExponent = int64_t(1) << 56;
+
+/// Returns `text` as a word.
+static constexpr int64_t toWord(std::string_view text) {
+  uint64_t word = 0;
+  for (size_t i = 0; i < text.size(); ++i)
+    word |= static_cast<uint64_t>(text[i]) << (8 * i);
+  return static_cast<int64_t>(word);
+}
+
+/// Returns a word in which each byte is `byte`.
+static constexpr int64_t repeat(uint8_t byte) {
+  return static_cast<int64_t>(byte * 0x0101010101010101ULL);
+}
+
+/// Returns a word in which the first `size` bytes are all ones.
+static int64_t maskBytes(int64_t size) {
+  return static_cast<int64_t>(llvm::maskTrailingOnes<uint64_t>(8 * size));
+}
+
+namespace {
+/// The parts that the texts of integers and floats are made of.
+class Scanner {
+public:
+  struct Signed {
+    Value isNegative;
+    Span rest;
+  };
+  struct Digits {
+    /// Whether there are only digits, and at least one.
+    Value isValid;
+    Value overflows;
+    Value number;
+  };
+  struct Mantissa {
+    Value hasDigits;
+    Value significand;
+    /// How many places left of the point the last digit of `significand` is.
+    Value scale;
+    Value isTruncated;
+    /// From behind `significand` to the end of the mantissa.
+    Span rest;
+  };
+
+  Scanner(KernelBuilder &b, const ByteReader &bytes) : b(b), bytes(bytes) {}
+
+  Span trim(Span span);
+  Signed takeSign(Span span);
+  Digits readDigits(Span span);
+  Mantissa takeMantissa(Span span, Value isHex);
+  /// Returns whether `span` is empty or an exponent, and which.
+  Values readExponent(Span span, Value isHex);
+  /// Returns whether `span` is an infinity, and whether it is a NaN.
+  Values readName(Span span);
+  /// Returns whether `word` starts with `text`, in any case.
+  Value startsWith(Value word, std::string_view text);
+
+private:
+  Value isBetween(Value byte, char low, char high) {
+    return b.leUnsigned(b.sub(byte, low), high - low);
+  }
+  Value peek(Span span) {
+    return bytes.readByteIf(b.lt(span.begin, span.end), span.begin);
+  }
+  Value toCount(Value flag) { return b.convertUnsigned(flag, b.getI64Type()); }
+  Value isNanPayload(Span span);
+
+  KernelBuilder &b;
+  const ByteReader &bytes;
+};
+} // namespace
+
+Span Scanner::trim(Span span) {
+  auto skipSpace = [&](Value from, Value to, int64_t step) {
+    auto isAtSpace = [&](ValueRange at) {
+      Value byte = bytes.readByteIf(b.ne(at[0], to),
+                                    step < 0 ? b.add(at[0], step) : at[0]);
+      Value isBlank = b.eq(byte, ' ');
+      return Values{b.bitOr(isBlank, isBetween(byte, '\t', '\r')), at[0]};
+    };
+    return b.whileLoop(from, isAtSpace, [&](ValueRange at) {
+      return Values{b.add(at[0], step)};
+    })[0];
+  };
+  Value begin = skipSpace(span.begin, span.end, 1);
+  return {begin, skipSpace(span.end, begin, -1)};
+}
+
+Scanner::Signed Scanner::takeSign(Span span) {
+  Value first = peek(span);
+  Value isNegative = b.eq(first, '-');
+  Value hasSign = b.bitOr(isNegative, b.eq(first, '+'));
+  return {isNegative, {b.add(span.begin, toCount(hasSign)), span.end}};
+}
+
+Scanner::Digits Scanner::readDigits(Span span) {
+  constexpr int64_t kMaxPrefix = std::numeric_limits<uint64_t>::max() / 10;
+  Values state =
+      b.forRange(span.begin, span.end, 1,
+                 {b.lt(span.begin, span.end), b.boolean(false), b.i64(0)},
+                 [&](Value i, ValueRange state) {
+                   Value digit = b.sub(bytes.readByte(i), '0');
+                   Value number = b.add(b.mul(state[2], 10), digit);
+                   Value wraps = b.ltUnsigned(number, digit);
+                   wraps = b.bitOr(wraps, b.ltUnsigned(kMaxPrefix, state[2]));
+                   return Values{b.bitAnd(state[0], b.ltUnsigned(digit, 10)),
+                                 b.bitOr(state[1], wraps), number};
+                 });
+  return {state[0], state[1], state[2]};
+}
+
+Scanner::Mantissa Scanner::takeMantissa(Span span, Value isHex) {
+  enum : uint8_t { Next, Kept, Number, Scale, HasPoint, IsTruncated, Digit };
+  Value radix = b.select(isHex, b.i64(16), 10);
+  auto readDigit = [&](ValueRange state) {
+    Value byte = peek({state[Next], span.end});
+    Value letter = b.bitOr(byte, kCaseBit);
+    Value isLetter = isBetween(letter, 'a', 'f');
+    Value digit = b.sub(byte, '0');
+    Value isDigit = b.ltUnsigned(digit, 10);
+    isDigit = b.bitOr(isDigit, b.bitAnd(isHex, isLetter));
+    digit = b.select(isLetter, b.sub(letter, 'a' - 10), digit);
+    Value isPoint = b.all({b.eq(byte, '.'), b.bitNot(state[HasPoint])});
+
+    Values tested = {b.bitOr(isDigit, isPoint)};
+    llvm::append_range(tested, state);
+    tested.append({digit, isDigit});
+    return tested;
+  };
+  auto addDigit = [&](ValueRange state) {
+    Value isDigit = state.back();
+    Value isFull = b.leUnsigned(FloatText::kMinTruncated, state[Number]);
+    Value isDropped = b.bitAnd(isDigit, isFull);
+    Value isKept = b.bitXor(isDigit, isDropped);
+    Value next = b.add(state[Next], 1);
+    Value number = b.add(b.mul(state[Number], radix), state[Digit]);
+    Value scale = b.add(state[Scale], toCount(isDropped));
+    return Values{next,
+                  b.select(isKept, next, state[Kept]),
+                  b.select(isKept, number, state[Number]),
+                  b.sub(scale, toCount(b.bitAnd(isDigit, state[HasPoint]))),
+                  b.bitOr(state[HasPoint], b.bitNot(isDigit)),
+                  b.bitOr(state[IsTruncated],
+                          b.bitAnd(isDropped, b.ne(state[Digit], 0)))};
+  };
+  Value zero = b.i64(0);
+  Value no = b.boolean(false);
+  Values last = b.whileLoop({span.begin, span.begin, zero, zero, no, no},
+                            readDigit, addDigit);
+  return {b.ne(last[Kept], span.begin), last[Number], last[Scale],
+          last[IsTruncated], Span{last[Kept], last[Next]}};
+}
+
+Values Scanner::readExponent(Span span, Value isHex) {
+  auto read = [&] {
+    Value letter = b.bitOr(bytes.readByte(span.begin), kCaseBit);
+    Value isMarked = b.eq(letter, b.select(isHex, b.i64('p'), 'e'));
+    Signed text = takeSign({b.add(span.begin, 1), span.end});
+    Digits digits = readDigits(text.rest);
+    Value size = b.select(digits.overflows, kMaxExponent,
+                          b.minUnsigned(digits.number, kMaxExponent));
+    return Values{b.bitAnd(isMarked, digits.isValid),
+                  b.select(text.isNegative, b.sub(0, size), size)};
+  };
+  return b.ifElse(b.ne(span.begin, span.end), read,
+                  [&] { return Values{b.boolean(true), b.i64(0)}; });
+}
+
+Value Scanner::startsWith(Value word, std::string_view text) {
+  uint64_t mask = 0;
+  for (size_t i = 0; i < text.size(); ++i)
+    mask |= uint64_t(llvm::isAlpha(text[i]) ? 0xFF ^ kCaseBit : 0xFF)
+            << (8 * i);
+  return b.eq(
+      b.bitAnd(b.bitXor(word, toWord(text)), static_cast<int64_t>(mask)), 0);
+}
+
+/// Returns whether `span` has only letters, digits and underscores, and then a
+/// closing parenthesis.
+Value Scanner::isNanPayload(Span span) {
+  return b.forRange(span.begin, span.end, 1, b.lt(span.begin, span.end),
+                    [&](Value i, ValueRange soFar) {
+                      Value byte = bytes.readByte(i);
+                      Value fits = isBetween(b.bitOr(byte, kCaseBit), 'a', 'z');
+                      fits = b.bitOr(fits, isBetween(byte, '0', '9'));
+                      fits = b.bitOr(fits, b.eq(byte, '_'));
+                      Value isLast = b.eq(b.add(i, 1), span.end);
+                      return Values{b.bitAnd(
+                          soFar[0], b.select(isLast, b.eq(byte, ')'), fits))};
+                    })[0];
+}
+
+Values Scanner::readName(Span span) {
+  Value word = bytes.readWord(span);
+  auto is = [&](std::string_view name) {
+    return b.all({b.eq(bytes.getSize(span), static_cast<int64_t>(name.size())),
+                  startsWith(word, name)});
+  };
+  Value isInfinity = is("inf");
+  isInfinity = b.bitOr(isInfinity, is("infinity"));
+  Values isNan = b.ifElse(
+      startsWith(word, "nan("),
+      [&] { return Values{isNanPayload({b.add(span.begin, 4), span.end})}; },
+      [&] { return Values{is("nan")}; });
+  return {isInfinity, isNan[0]};
+}
+
+/// Reads the number whose digits, as values from 0, are the `size` lowest bytes
+/// of `digits`. The size is a power of two, and the other bytes are 0.
+static IntegerText joinDigits(KernelBuilder &b, Value digits, int64_t size) {
+  auto low = [&](int64_t word) { return word & maskBytes(size); };
+  Value aboveNine = b.bitOr(digits, b.add(digits, low(repeat(0x80 - 10))));
+  Value areDigits = b.eq(b.bitAnd(aboveNine, low(repeat(0x80))), 0);
+
+  // Each step joins neighbours: into numbers of two, four and eight digits.
+  constexpr int64_t kLanes[] = {0x00FF00FF00FF00FF, 0x0000FFFF0000FFFF,
+                                0x00000000FFFFFFFF};
+  int64_t weight = 10;
+  for (unsigned step : llvm::seq(llvm::Log2_64(size))) {
+    int64_t width = 8 << step;
+    digits = b.shiftRight(b.mul(digits, (weight << width) + 1), width);
+    digits = b.bitAnd(digits, low(kLanes[step]));
+    weight *= weight;
+  }
+  return {areDigits, b.boolean(false), digits};
+}
+
+/// Reads exactly `size` digits, at most a word. It calls any other text
+/// invalid.
+static IntegerText scanField(KernelBuilder &b, const ByteReader &bytes,
+                             Span span, int64_t size) {
+  auto padded = static_cast<int64_t>(llvm::PowerOf2Ceil(size));
+  Value digits = b.bitXor(bytes.readWordIfCheap(span.begin), repeat('0'));
+  digits = b.bitAnd(digits, maskBytes(size));
+  IntegerText text =
+      joinDigits(b, b.shiftLeft(digits, 8 * (padded - size)), padded);
+  text.isValid = b.bitAnd(b.eq(bytes.getSize(span), size), text.isValid);
+  return text;
+}
+
+/// Reads the common integers, up to eight digits or a minus and seven, without
+/// a loop. It calls any other invalid.
+static IntegerText scanShortInteger(KernelBuilder &b, const ByteReader &bytes,
+                                    Span span) {
+  Value word = bytes.readWordIfCheap(span.begin);
+  Value size = bytes.getSize(span);
+  Value isNegative = b.eq(b.bitAnd(word, 0xFF), '-');
+  Value fits = b.ltUnsigned(b.sub(size, 1), ByteReader::kWordSize);
+  Value hasDigits = b.ne(size, b.convertUnsigned(isNegative, b.getI64Type()));
+
+  // The minus becomes a 0, and shifting pads the digits with leading zeros.
+  Value zeros = b.select(isNegative, b.i64(toWord("-0000000")), repeat('0'));
+  Value padding = b.bitAnd(b.mul(size, -8), 63);
+  IntegerText text = joinDigits(b, b.shiftLeft(b.bitXor(word, zeros), padding),
+                                ByteReader::kWordSize);
+  return {b.all({fits, hasDigits, text.isValid}), isNegative, text.magnitude};
+}
+
+static IntegerText scanAnyInteger(KernelBuilder &b, const ByteReader &bytes,
+                                  Span span) {
+  Scanner scanner(b, bytes);
+  Scanner::Signed text = scanner.takeSign(scanner.trim(span));
+  Scanner::Digits digits = scanner.readDigits(text.rest);
+  return {b.bitAnd(digits.isValid, b.bitNot(digits.overflows)), text.isNegative,
+          digits.number};
+}
+
+/// Returns `guess` if it is valid, or else what `scanAgain` gives.
+static IntegerText orElse(KernelBuilder &b, IntegerText guess,
+                          function_ref<IntegerText()> scanAgain) {
+  Values parts = b.ifElse(
+      b.usually(guess.isValid),
+      [&] {
+        return Values{b.boolean(true), guess.isNegative, guess.magnitude};
+      },
+      [&] {
+        IntegerText text = scanAgain();
+        return Values{text.isValid, text.isNegative, text.magnitude};
+      });
+  return {parts[0], parts[1], parts[2]};
+}
+
+IntegerText tweeze::scanInteger(KernelBuilder &b, const ByteReader &bytes,
+                                Span span, int64_t usualSize) {
+  auto scanAny = [&] { return scanAnyInteger(b, bytes, span); };
+  if (!b.canUseVectors())
+    return scanAny();
+  auto scanShort = [&] {
+    return orElse(b, scanShortInteger(b, bytes, span), scanAny);
+  };
+  if (usualSize < 1 || usualSize > ByteReader::kWordSize)
+    return scanShort();
+  return orElse(b, scanField(b, bytes, span, usualSize), scanShort);
+}
+
+FloatText tweeze::scanFloat(KernelBuilder &b, const ByteReader &bytes,
+                            Span span) {
+  Scanner scanner(b, bytes);
+  Scanner::Signed text = scanner.takeSign(scanner.trim(span));
+  Value isHex = scanner.startsWith(bytes.readWord(text.rest), "0x");
+  Value begin = b.add(text.rest.begin, b.select(isHex, b.i64(2), 0));
+  Scanner::Mantissa mantissa =
+      scanner.takeMantissa({begin, text.rest.end}, isHex);
+  Values exponent =
+      scanner.readExponent({mantissa.rest.end, text.rest.end}, isHex);
+  Values name = b.ifElse(
+      mantissa.hasDigits, [&] { return Values(2, b.boolean(false)); },
+      [&] { return scanner.readName(text.rest); });
+
+  Value isNumber = b.bitAnd(mantissa.hasDigits, exponent[0]);
+  Value scale = b.select(isHex, b.mul(mantissa.scale, 4), mantissa.scale);
+  return {b.bitOr(isNumber, b.bitOr(name[0], name[1])),
+          text.isNegative,
+          name[0],
+          name[1],
+          isHex,
+          mantissa.significand,
+          b.add(exponent[1], scale),
+          mantissa.rest,
+          mantissa.isTruncated};
+}
