@@ -14,16 +14,14 @@ nanobind_add_module(TweezePython NB_DOMAIN tweeze NB_SUPPRESS_WARNINGS NOMINSIZE
   src/ArrowType.cpp
   src/Checksum.cpp
   src/Compile.cpp
+  src/Dispatcher.cpp
   src/DLPack.cpp
   src/Exit.cpp
   src/Function.cpp
-  src/Gather.cpp
-  src/GatherPlan.cpp
-  src/GatherShortcut.cpp
   src/Lists.cpp
   src/Module.cpp
-  src/SmallGather.cpp
-  src/Storage.cpp
+  src/Pattern.cpp
+  src/Plan.cpp
   src/Text.cpp
   src/Utf8.cpp
 )
@@ -48,7 +46,7 @@ if(NOT TWEEZE_SANITIZE)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS tweeze/*.py tweeze/*.pyi tweeze/py.typed
-  tweeze/_arrays tweeze/_tracing)
+  tweeze/_arrays tweeze/_dispatch tweeze/_ir tweeze/_ops)
 file(MAKE_DIRECTORY ${package})
 foreach(file IN LISTS sources)
   cmake_path(GET file FILENAME name)

@@ -89,6 +89,14 @@ bool Array::isReadable() const {
   return isAligned && PyDataType_ISNOTSWAPPED(dtype);
 }
 
+bool Array::isContiguous() const {
+  auto expected = static_cast<uint64_t>(getItemSize());
+  for (int dim = rank; dim-- > 0; expected *= shape[dim])
+    if (shape[dim] != 1 && strides[dim] != static_cast<int64_t>(expected))
+      return isEmpty();
+  return true;
+}
+
 Array Array::getReadable(nb::handle source) {
   Array array(source);
   if (!getElementType(array.dtype) || array.isReadable())
@@ -164,6 +172,14 @@ nb::object tweeze::python::wrapTensor(TensorHandle tensor, const Gpu *gpu,
   nb::object dtype = getDType(tweezeTensorGetElementType(view));
   return wrapTensor(std::move(tensor), dtype, tweezeTensorGetRank(view),
                     tweezeTensorGetShape(view), gpu, lender);
+}
+
+nb::object tweeze::python::reinterpret(nb::handle source, nb::handle dtype) {
+  if (PyArray_Check(source.ptr()))
+    return source.attr("view")(dtype);
+  auto view = nb::cast<DeviceArray>(source);
+  view.dtype = nb::borrow(dtype);
+  return nb::cast(std::move(view));
 }
 
 nb::object tweeze::python::transfer(nb::handle source, const Gpu &gpu) {

@@ -43,6 +43,9 @@ struct Array {
   /// code can read them where they are.
   bool isReadable() const;
 
+  /// Returns whether it is row-major, but for strides that do not matter.
+  bool isContiguous() const;
+
   int64_t getItemSize() const { return PyDataType_ELSIZE(dtype); }
   bool isEmpty() const;
   TweezeMemorySpace getSpace() const {
@@ -83,6 +86,9 @@ nb::object wrapTensor(TensorHandle tensor, nb::handle dtype, int64_t rank,
 /// The same, with the tensor's own type and shape.
 nb::object wrapTensor(TensorHandle tensor, const Gpu *gpu,
                       nb::handle lender = {});
+
+/// Returns the same memory as an array of `dtype`, whose items are as large.
+nb::object reinterpret(nb::handle source, nb::handle dtype);
 
 /// Copies an array from the host to `gpu`, or back.
 nb::object transfer(nb::handle source, const Gpu &gpu);

@@ -20,7 +20,7 @@ namespace tweeze::python {
 /// An array whose buffers are those that its type calls for.
 struct ArrowChunk {
   /// Each column of `schema` must make a ColumnType.
-  ArrowChunk(const ArrowSchema &schema, nb::object capsule);
+  ArrowChunk(const ArrowSchema &schema, nb::object owner);
 
   /// Owns the array.
   nb::object capsule;

@@ -33,12 +33,10 @@ void bindArrowExport(nb::module_ &module);
 void bindArrowImport(nb::module_ &module);
 void bindChecksum(nb::module_ &module);
 void bindCompile(nb::module_ &module);
+void bindDispatcher(nb::module_ &module);
 void bindDLPack(nb::module_ &module);
 void bindFunction(nb::module_ &module);
-void bindGather(nb::module_ &module);
-void bindGatherShortcut(nb::module_ &module);
 void bindLists(nb::module_ &module);
-void bindStorage(nb::module_ &module);
 void bindText(nb::module_ &module);
 
 struct HandleDeleter {

@@ -8,6 +8,7 @@
 #include "Function.h"
 #include "Interruptible.h"
 
+#include "CAPI/Inference.h"
 #include "Runtime/Threads.h"
 
 #include <nanobind/stl/string.h>
@@ -52,6 +53,7 @@ static nb::dict compile(const nb::bytes &source, const char *sourceName,
   job->device = device;
   {
     Interruptible interruptible;
+    interruptible.releaseGil();
     std::future<void> finished = job->finished.get_future();
     if (!runtime::startThread("tweeze-compiler", [job] { job->run(); }))
       job->run();
@@ -74,6 +76,17 @@ static nb::dict compile(const nb::bytes &source, const char *sourceName,
   return functions;
 }
 
+static std::string inferOp(const std::string &source) {
+  std::string answer;
+  auto append = [](MlirStringRef text, void *answer) {
+    static_cast<std::string *>(answer)->append(text.data, text.length);
+  };
+  tweezeInferOp(mlirStringRefCreate(source.data(), source.size()), append,
+                &answer);
+  return answer;
+}
+
 void tweeze::python::bindCompile(nb::module_ &module) {
+  module.def("infer_op", inferOp);
   module.def("compile", compile);
 }

@@ -159,8 +159,8 @@ static nb::object exportCapsule(nb::handle self, std::optional<intptr_t> stream,
   nb::dlpack::dtype type{
       nb::cast<uint8_t>(callDTypes("dlpack_code")(array.dtype)),
       static_cast<uint8_t>(itemSize * 8), /*lanes=*/1};
-  auto wrap = [&](auto empty) {
-    return nb::cast(decltype(empty)(
+  auto wrap = [&](const auto &empty) {
+    return nb::cast(std::decay_t<decltype(empty)>(
         const_cast<char *>(array.data), shape.size(), shape.data(), owner,
         strides.data(), type, getDeviceType(array.gpu), array.gpu.ordinal));
   };

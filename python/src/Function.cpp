@@ -9,8 +9,10 @@
 
 using namespace tweeze::python;
 
-const Gpu *Function::placeResults(const Array &argument,
-                                  const Gpu *soFar) const {
+/// Returns the GPU that the results stay on, given an argument and the answer
+/// for those before it, or null for the host.
+static const Gpu *placeResults(const std::string &device, const Array &argument,
+                               const Gpu *soFar) {
   const Gpu *gpu = argument.gpu;
   if (!gpu)
     return soFar;
@@ -23,27 +25,31 @@ const Gpu *Function::placeResults(const Array &argument,
   return gpu;
 }
 
-void Function::call(int64_t numArguments, const TweezeTensor *const *arguments,
-                    int64_t numResults, TweezeTensor **results, const Gpu *gpu,
-                    bool isBrief) const {
+/// Runs the function, and waits for a GPU to finish with the arguments.
+static void runAndWait(const Function &function,
+                       const std::vector<const TweezeTensor *> &arguments,
+                       std::vector<TweezeTensor *> &results, const Gpu *gpu) {
+  const std::string &device = function.device;
+  auto destroyResults = [&] {
+    std::for_each(results.begin(), results.end(), tweezeTensorDestroy);
+  };
   TweezeError *error = nullptr;
   {
-    std::optional<Interruptible> interruptible;
-    if (!isBrief || device != "cpu")
-      interruptible.emplace();
+    Interruptible interruptible;
+    interruptible.releaseGil();
     error = tweezeFunctionCallOnStream(
-        handle, gpu ? gpu->getStream() : TweezeStream{},
-        gpu ? TweezeMemorySpaceDevice : TweezeMemorySpaceHost, numArguments,
-        arguments, numResults, results);
+        function.handle, gpu ? gpu->getStream() : TweezeStream{},
+        gpu ? TweezeMemorySpaceDevice : TweezeMemorySpaceHost, arguments.size(),
+        arguments.data(), results.size(), results.data());
     // DLPack has no way to tell a producer, who may reuse an argument's memory
     // on any stream, that work on it is still pending.
     if (gpu && !error &&
         (error = tweezeStreamSynchronize(device.c_str(), gpu->getStream())))
-      std::for_each(results, results + numResults, tweezeTensorDestroy);
+      destroyResults();
   }
   if (PyErr_Occurred()) {
     if (!error)
-      std::for_each(results, results + numResults, tweezeTensorDestroy);
+      destroyResults();
     tweezeErrorDestroy(error);
     throw nb::python_error();
   }
@@ -51,13 +57,12 @@ void Function::call(int64_t numArguments, const TweezeTensor *const *arguments,
 }
 
 namespace {
-/// One call from Python. Numbers cross as an array, and strings as a tuple of
-/// begins, ends and bytes.
+/// One call from Python.
 class Call {
 public:
   explicit Call(const Function &function) : function(function) {}
 
-  nb::tuple run(const nb::args &values) {
+  nb::tuple run(const nb::tuple &values) {
     std::vector<TensorHandle> tensors;
     std::vector<const TweezeTensor *> arguments;
     for (nb::handle value : values) {
@@ -68,8 +73,7 @@ public:
 
     std::vector<TweezeTensor *> handles(
         tweezeFunctionGetNumResults(function.handle));
-    function.call(arguments.size(), arguments.data(), handles.size(),
-                  handles.data(), gpu, /*isBrief=*/false);
+    runAndWait(function, arguments, handles, gpu);
     std::vector<TensorHandle> results(handles.begin(), handles.end());
 
     nb::list list;
@@ -84,7 +88,7 @@ public:
 private:
   TensorHandle passNumbers(nb::handle value) {
     const Array &array = arrays.emplace_back(Array::getReadable(value));
-    gpu = function.placeResults(array, gpu);
+    gpu = placeResults(function.device, array, gpu);
     return array.createTensor();
   }
 
@@ -148,6 +152,10 @@ private:
 };
 } // namespace
 
+nb::tuple Function::call(const nb::tuple &arguments) const {
+  return Call(*this).run(arguments);
+}
+
 /// None stands for strings.
 static nb::list getArgumentDTypes(const Function &function) {
   nb::list dtypes;
@@ -162,9 +170,9 @@ static nb::list getArgumentDTypes(const Function &function) {
 }
 
 void tweeze::python::bindFunction(nb::module_ &module) {
-  nb::class_<Function>(module, "Function", nb::is_weak_referenceable())
+  nb::class_<Function>(module, "Function")
       .def("get_argument_dtypes", getArgumentDTypes)
       .def("__call__", [](const Function &function, const nb::args &values) {
-        return Call(function).run(values);
+        return function.call(values);
       });
 }

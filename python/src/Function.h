@@ -10,15 +10,9 @@
 namespace tweeze::python {
 
 struct Function {
-  /// Returns the GPU that the results stay on, given an argument and the answer
-  /// for those before it, or null for the host.
-  const Gpu *placeResults(const Array &argument, const Gpu *soFar) const;
-
-  /// Runs the function, and waits for a GPU to finish with the arguments.
-  /// Keeps the GIL only if the work `isBrief` and on the CPU.
-  void call(int64_t numArguments, const TweezeTensor *const *arguments,
-            int64_t numResults, TweezeTensor **results, const Gpu *gpu,
-            bool isBrief) const;
+  /// Calls it through the C API, which checks the arguments and serves every
+  /// device. Numbers cross as an array, and strings as a tuple of three.
+  nb::tuple call(const nb::tuple &arguments) const;
 
   std::shared_ptr<TweezeExecutable> executable;
   const TweezeFunction *handle = nullptr;

@@ -8,39 +8,53 @@
 #include "Runtime/Cancellation.h"
 
 #include <unistd.h>
+#include <utility>
 
 namespace tweeze::python {
 
-/// Releases the GIL, and has each poll of Tweeze's runtime give Python's signal
-/// handlers their turn. If one raises, the work is cancelled, and the exception
-/// stays set for `raisePending`.
+/// Releases the GIL once the work turns out to be long, and has the polls of
+/// Tweeze's runtime give Python's signal handlers their turn. If one raises,
+/// the work is cancelled, and the exception stays set for `raisePending`.
 class Interruptible {
 public:
-  Interruptible()
-      : state(PyEval_SaveThread()), cancellation(runHandlers, this, kInterval) {
+  Interruptible() : cancellation(check, this, kMaxBriefTime) {}
+  ~Interruptible() {
+    if (state)
+      PyEval_RestoreThread(state);
   }
-  ~Interruptible() { PyEval_RestoreThread(state); }
   Interruptible(const Interruptible &) = delete;
   Interruptible &operator=(const Interruptible &) = delete;
+
+  /// For work that is known to be long, or to wait.
+  void releaseGil() {
+    state = PyEval_SaveThread();
+    lastHeld = mlir::tweeze::runtime::getCoarseTime();
+  }
 
   static bool poll() { return mlir::tweeze::runtime::Cancellation::poll(); }
 
 private:
+  static constexpr std::chrono::milliseconds kMaxBriefTime{1};
   /// Taking the GIL may mean waiting for another thread's turn to end.
-  static constexpr std::chrono::milliseconds kInterval{200};
+  static constexpr std::chrono::milliseconds kSignalInterval{200};
 
-  static bool runHandlers(void *context) {
-    // Only the main thread runs them.
-    if (gettid() != getpid())
+  static bool check(void *context) {
+    auto &self = *static_cast<Interruptible *>(context);
+    if (!self.state)
+      self.releaseGil();
+    auto waited = mlir::tweeze::runtime::getCoarseTime() - self.lastHeld;
+    // Only the main thread runs the handlers.
+    if (waited < kSignalInterval || gettid() != getpid())
       return false;
-    PyThreadState *&state = static_cast<Interruptible *>(context)->state;
-    PyEval_RestoreThread(state);
+    PyEval_RestoreThread(std::exchange(self.state, nullptr));
     bool hasRaised = PyErr_CheckSignals() != 0;
-    state = PyEval_SaveThread();
+    self.releaseGil();
     return hasRaised;
   }
 
-  PyThreadState *state;
+  /// Null while the GIL is held.
+  PyThreadState *state = nullptr;
+  std::chrono::nanoseconds lastHeld{};
   mlir::tweeze::runtime::Cancellation cancellation;
 };
 

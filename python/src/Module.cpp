@@ -51,11 +51,9 @@ NB_MODULE(_core, module) {
   bindArrowImport(module);
   bindChecksum(module);
   bindCompile(module);
+  bindDispatcher(module);
   bindDLPack(module);
   bindFunction(module);
-  bindGather(module);
-  bindGatherShortcut(module);
   bindLists(module);
-  bindStorage(module);
   bindText(module);
 }

@@ -1,6 +1,9 @@
-"""Comparisons that the tests of tw.jit share."""
+"""Comparisons, and ways to call, that several files share."""
+
+import sys
 
 import numpy as np
+import reference
 import tweeze as tw
 
 
@@ -10,6 +13,10 @@ def assert_same(found, expected, where="result"):
         assert (type(found), len(found)) == (type(expected), len(expected))
         for i, pair in enumerate(zip(found, expected, strict=True)):
             assert_same(*pair, f"{where}[{i}]")
+    elif isinstance(expected, dict):
+        assert list(found) == list(expected), where
+        for key, value in expected.items():
+            assert_same(found[key], value, f"{where}[{key!r}]")
     elif isinstance(expected, tw.Strings):
         assert (found.shape, found.is_text) == (expected.shape, expected.is_text), where
         assert found.as_bytes().tolist() == expected.as_bytes().tolist(), where
@@ -25,3 +32,26 @@ def assert_as_unfused(function, *arguments, device=None):
     with np.errstate(all="ignore"):
         expected = function(*arguments)
     assert_same(tw.jit(function, device)(*arguments), expected)
+
+
+def outcome(function, *arguments, **keywords):
+    try:
+        return function(*arguments, **keywords).tolist()
+    except (tw.InvalidArgumentError, reference.OutOfBoundsError) as error:
+        return error.position
+
+
+def run(source, device, *arguments):
+    return tw.compile(source, device).f(*arguments)
+
+
+def call_again(function, *arguments, **keywords):
+    """Returns a second call's result, and whether it ran any Python."""
+    function(*arguments, **keywords)
+    events = []
+    sys.setprofile(lambda frame, event, argument: events.append(event))
+    try:
+        result = function(*arguments, **keywords)
+    finally:
+        sys.setprofile(None)
+    return result, "call" in events

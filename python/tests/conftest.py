@@ -1,5 +1,6 @@
 """The suite tests whichever `tweeze` is importable; `make test` gives it build/'s."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 import tweeze as tw
 from hypothesis import settings
+from tweeze._dispatch.compiler import compile_or_recall
 
 # A first call compiles, which a deadline would take for a slow example.
 settings.register_profile("tweeze", deadline=None, derandomize=True, database=None)
@@ -48,7 +50,9 @@ def compilations(monkeypatch):
         sources.append(source)
         return compile(source, *rest)
 
-    tw._kernels.get_kernel.cache_clear()
-    tw._kernels._live.clear()
+    compile_or_recall.cache_clear()
+    for value in gc.get_objects():
+        if issubclass(type(value), tw._core.Dispatcher):
+            value._forget_plans()
     monkeypatch.setattr(tw._core, "compile", record)
     return sources

@@ -107,6 +107,5 @@ def find_allocations(source):
 )
 def test_allocations(workload, allowed, compilations):
     arguments, _ = workload(np.random.default_rng(0))
-    tw._jit._compile.cache_clear()
     tw.jit(PIPELINES[workload.__name__].__wrapped__)(*arguments)
     assert find_allocations(compilations[-1].decode()) == allowed

@@ -76,7 +76,7 @@ def handle(number, frame):
 signal.signal(signal.SIGALRM, handle)
 signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
 n = 7 * 10**7
-while depths.count(("tweeze._jit", 21)) < 2:
+while depths.count(("__main__", 21)) < 2:
     depths.clear()
     n *= 2
     assert f(n) == 3 * n

@@ -66,7 +66,7 @@ TEXT = "\x1b\n" + "x" * 100_000
         lambda: tw.Strings(["a", [TEXT]]),
         lambda: tw.Strings("a", fill_null=[TEXT]),
         lambda: tw.jit(TEXT),
-        lambda: tw.jit(lambda: {TEXT: 1})(),
+        lambda: tw.jit(lambda: {TEXT: None})(),
         lambda: tw.compile(TEXT.replace("\n", "")),
         lambda: getattr(tw.compile("module {}"), TEXT),
     ],

@@ -10,15 +10,16 @@ import pytest
 import tweeze as tw
 
 
-def test_batch_size_rank_and_dtype_share_a_kernel(compilations):
-    for shape, dtype in [((1,), "f4"), ((500,), "i4"), ((2, 3, 4), "u4"), ((), "f4")]:
-        table = np.arange(len(shape) + 2, dtype=dtype)
-        assert (tw.gather_nd(table, np.ones((*shape, 1), int)) == 1).all()
+def test_batch_size_and_dtype_share_a_kernel(compilations):
+    for count, dtype in [(1, "f4"), (500, "i4"), (70_000, "u4"), (0, ">f4")]:
+        table = np.arange(count + 2, dtype=dtype)
+        assert (tw.gather_nd(table, np.ones((count, 1), int)) == 1).all()
+    assert tw.gather_nd(table, np.ones((200, 3, 100, 1), int)).shape == (200, 3, 100)
     assert len(compilations) == 1
 
 
 def test_string_shapes_share_kernels(compilations):
-    for shape in [(1,), (500,), (2, 3, 4), ()]:
+    for shape in [(1,), (500,), (20, 30, 40)]:
         cut = tw.substr(np.full(shape, "abc"), 1, 1)
         assert set(pa.array(cut.reshape(-1)).to_pylist()) == {"b"}
     assert len(compilations) == 2
@@ -31,11 +32,13 @@ def test_row_widths_need_few_kernels(compilations):
     assert len(compilations) == 4
 
 
-def test_cache_is_bounded(compilations):
-    limit = tw._kernels.MAX_KERNELS
-    for key in range(limit + 10):
-        tw._kernels.get_kernel(lambda builder, key: [], "cpu", key)
-    assert tw._kernels.get_kernel.cache_info().currsize == limit
+def test_plans_are_bounded(compilations):
+    words, keys = tw.Strings(["a"]), tw.Vocabulary(["b"])
+    compilations.clear()
+    limit = tw._dispatch.eager.MAX_PLANS
+    for default in range(limit + 10):
+        assert tw.lookup(words, keys, default) == default
+    assert (tw.lookup._count_plans(), len(compilations)) == (limit, 1)
 
 
 def test_many_threads(compilations):
@@ -114,6 +117,21 @@ def test_fork_during_the_first_call(run_python):
     print(any([os.wait()[1] for _ in range(children)]))
     """
     assert run_python(code) == "False"
+
+
+def test_a_first_call_imports_nothing(run_python):
+    """A child that was forked meanwhile would wait for that module's lock."""
+    code = """
+    import sys, numpy as np, tweeze as tw
+    before = set(sys.modules)
+    words, table = tw.Strings(np.array(["12", "3"])), np.ones(3)
+    keys = tw.Vocabulary(["3"])
+    tw.jit(lambda x: (tw.lookup(words, keys), x[x > 0].sum(), x + table))(table)
+    repr(tw.gather_nd(tw.substr(words, 0, 1), [[1]]).pack())
+    tw.scatter_nd([[0], [1]], tw.to_number(words), [2])
+    print(sorted(set(sys.modules) - before))
+    """
+    assert run_python(code) == "[]"
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="sets x86's control word")

@@ -1,18 +1,18 @@
 """TensorFlow's gather_nd and substr, compiled for the CPU and NVIDIA GPUs."""
 
 from tweeze import _core
-from tweeze._array_functions import arange, broadcast_to, clip, floor, stack, where
 from tweeze._compile import CompiledFunction, CompiledModule, compile
 from tweeze._core import DeviceArray
 from tweeze._errors import CompileError, InvalidArgumentError
-from tweeze._gather import gather_nd
-from tweeze._jit import JitFunction, jit
-from tweeze._scatter import scatter_nd
-from tweeze._string_functions import decode_raw, equal, length, lookup, to_number
+from tweeze._jit import JitFunction, disable_jit, jit
+from tweeze._ops.arrays import arange, broadcast_to, clip, floor, stack, where
+from tweeze._ops.gather import gather_nd
+from tweeze._ops.lookup import Vocabulary, lookup
+from tweeze._ops.scatter import scatter_nd
+from tweeze._ops.strings import decode_raw, equal, length, to_number
+from tweeze._ops.substr import substr
 from tweeze._strings import Strings
-from tweeze._substr import substr
 from tweeze._tensorflow import from_tensorflow
-from tweeze._vocabulary import Vocabulary
 
 __version__: str = _core.version
 
@@ -30,6 +30,7 @@ __all__ = [
     "clip",
     "compile",
     "decode_raw",
+    "disable_jit",
     "equal",
     "floor",
     "from_tensorflow",

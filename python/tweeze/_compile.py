@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from tweeze import _arrays, _core, _errors
-from tweeze._kernels import compile_module
-from tweeze._spans import from_parts
+from tweeze._arrays.spans import from_parts
+from tweeze._dispatch.compiler import compile_module
 from tweeze._strings import Strings
 
 _PICKLE_VERSION = 1

@@ -1,10 +1,8 @@
-from collections.abc import Callable
-from typing import Any, TypeVar, final
+from contextvars import ContextVar
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
-
-_Callable = TypeVar("_Callable", bound=Callable[..., Any])
 
 version: str
 
@@ -38,17 +36,31 @@ class Function:
     def get_argument_dtypes(self) -> list[np.dtype[Any] | None]: ...
     def __call__(self, *arguments: object) -> tuple[Any, ...]: ...
 
+class Dispatcher:
+    def __init__(
+        self,
+        capacity: int,
+        are_exclusive: bool,
+        bypasses: tuple[ContextVar[Any], ...],
+        /,
+    ) -> None: ...
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any: ...
+    def _try(self, args: tuple[Any, ...], kwargs: dict[str, Any], /) -> Any: ...
+    def _call_by(
+        self,
+        plan: object,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        serves_others: bool,
+        /,
+    ) -> Any: ...
+    def _forget_plans(self) -> None: ...
+    def _count_plans(self) -> int: ...
+
 def compile(source: bytes, name: str, device: str, /) -> dict[str, Function]: ...
-def gather(
-    get_kernel: Callable[..., Function],
-    params: NDArray[Any] | DeviceArray,
-    indices: NDArray[Any] | DeviceArray,
-    batch_dims: int,
-    mode: str,
-    device: str,
-    /,
-) -> Any: ...
-def add_gather_shortcut(function: _Callable, /) -> _Callable: ...
+def infer_op(source: str, /) -> str: ...
+def is_contiguous(array: NDArray[Any] | DeviceArray, /) -> bool: ...
+def is_readable(array: NDArray[Any], /) -> bool: ...
 def encode(
     objects: NDArray[np.object_], fill: bytes, null: object, /
 ) -> tuple[NDArray[Any], NDArray[np.uint8], bool, NDArray[np.bool_] | None]: ...

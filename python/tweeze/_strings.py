@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tweeze import _arrays, _core, _errors
-from tweeze._spans import Spans, from_offsets
+from tweeze._arrays.spans import Compiled, Spans, from_offsets
 
 _PICKLE_VERSION = 1
 _MAX_SMALL_OFFSET = 2**31 - 1
@@ -124,11 +124,8 @@ class Strings:
 
     def __eq__(self, other: object) -> Any:
         """Compares element by element, as `equal` does."""
-        # That module takes and gives Strings.
-        from tweeze._string_functions import equal
-
         try:
-            return NotImplemented if other is None else equal(self, other)
+            return NotImplemented if other is None else Compiled.equal(self, other)
         except _errors.ElementTypeError:
             return NotImplemented
 

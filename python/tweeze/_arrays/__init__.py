@@ -11,8 +11,8 @@ import numpy as np
 from tweeze import _errors
 from tweeze._arrays import containers, exact, strings
 from tweeze._arrays.nullable import STRING_KINDS, Array, Nullable, to_host
+from tweeze._arrays.spans import Spans
 from tweeze._core import DeviceArray
-from tweeze._spans import Spans
 
 __all__ = [
     "STRING_KINDS",

@@ -8,7 +8,7 @@ import numpy as np
 from tweeze import _core
 from tweeze._arrays import stacking
 from tweeze._arrays.nullable import Mask, Nullable
-from tweeze._spans import Spans, from_offsets
+from tweeze._arrays.spans import Spans, from_offsets
 
 
 class _Column(NamedTuple):

@@ -16,9 +16,9 @@ from tweeze._arrays.nullable import (
     to_host,
     with_nulls,
 )
+from tweeze._arrays.spans import Spans
 from tweeze._core import DeviceArray
 from tweeze._dtypes import is_tensorflow_dtype
-from tweeze._spans import Spans
 
 _BUFFER_TYPES = (bytearray, memoryview, array.array)
 # NumPy would convert these to one another's units and fields without a check.

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tweeze._arrays.spans import Spans
 from tweeze._core import DeviceArray
-from tweeze._spans import Spans
 
 Array = NDArray[Any] | DeviceArray
 Mask = NDArray[np.bool_]

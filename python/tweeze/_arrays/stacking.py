@@ -7,7 +7,7 @@ import numpy as np
 from tweeze import _errors
 from tweeze._arrays import exact, strings
 from tweeze._arrays.nullable import Mask, Nullable, to_host
-from tweeze._spans import Spans
+from tweeze._arrays.spans import Spans
 
 
 def stack(

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from tweeze import _core, _errors
 from tweeze._arrays import exact
 from tweeze._arrays.nullable import STRING_KINDS, Mask, Nullable
+from tweeze._arrays.spans import Spans, from_offsets
 from tweeze._core import DeviceArray
-from tweeze._spans import Spans, from_offsets
 
 
 def to_spans(found: Nullable, fill: bytes, name: str) -> tuple[Spans, Mask | None]:

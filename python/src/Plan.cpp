@@ -1,0 +1,119 @@
+//===- Plan.cpp - How to make one kind of call ----------------------------===//
+
+#include "Plan.h"
+
+#include "CAPI/BareCall.h"
+#include "Interruptible.h"
+#include "Runtime/Slots.h"
+#include "tweeze/Runtime/CallScope.h"
+
+#include <algorithm>
+
+using namespace tweeze::python;
+namespace runtime = mlir::tweeze::runtime;
+namespace slots = runtime::slots;
+
+Plan::Plan(nb::handle description)
+    : description(nb::borrow(description)),
+      function(nb::cast<const Function &>(description.attr("function"))),
+      takesSlots(nb::cast<bool>(description.attr("takes_slots"))),
+      positional(description.attr("positional")),
+      named(description.attr("named")),
+      captured(description.attr("captured").ptr()),
+      capturedForm(description.attr("captured_form")),
+      returned(description.attr("returned")) {
+  for (nb::handle result : description.attr("results")) {
+    results.push_back({result.attr("dtype").ptr(),
+                       nb::cast<int64_t>(result.attr("rank")),
+                       nb::cast<bool>(result.attr("is_string_part"))});
+    numResultSlots += slots::countForTensor(results.back().rank);
+  }
+}
+
+/// Returns the owner of a buffer of the host's allocator.
+static nb::object adopt(void *buffer, size_t size) {
+  auto destroy = [](PyObject *self) {
+    runtime::getHostAllocator().deallocate(
+        PyCapsule_GetPointer(self, nullptr),
+        reinterpret_cast<uintptr_t>(PyCapsule_GetContext(self)));
+  };
+  PyObject *owner = PyCapsule_New(buffer, nullptr, destroy);
+  if (owner)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the size needs no second
+    // object.
+    PyCapsule_SetContext(owner, reinterpret_cast<void *>(size));
+  else
+    runtime::getHostAllocator().deallocate(buffer, size);
+  return take(owner);
+}
+
+/// Checking and converting handles takes longer than a small kernel runs.
+void Plan::runOnSlots(const Operands &operands, Arena &arena,
+                      Arrays &arrays) const {
+  std::pmr::vector<uint64_t> resultSlots(numResultSlots, &arena);
+  runtime::CallScope scope(runtime::getHostAllocator());
+  TweezeError *error = nullptr;
+  {
+    Interruptible interruptible;
+    error = tweezeBareRun(function.handle, operands.slots.data(),
+                          resultSlots.data());
+  }
+  if (PyErr_Occurred()) {
+    tweezeErrorDestroy(error);
+    throw nb::python_error();
+  }
+  check(error);
+
+  const uint64_t *next = resultSlots.data();
+  for (const Result &result : results) {
+    slots::TensorResult tensor = slots::takeTensor(next, result.rank);
+    auto view = [&](nb::object owner, bool isWritable) {
+      return viewOnHost(result.dtype, result.rank, tensor.shape,
+                        /*strides=*/nullptr, tensor.data, std::move(owner),
+                        isWritable);
+    };
+    auto isLender = [&](const Operands::Operand &operand) {
+      return operand.object.ptr() == tensor.base;
+    };
+    if (std::optional<size_t> size = scope.release(tensor.base))
+      arrays.push_back(view(adopt(tensor.base, *size), true));
+    else if (result.isStringPart &&
+             std::any_of(operands.objects.begin(), operands.objects.end(),
+                         isLender))
+      arrays.push_back(
+          view(nb::borrow(static_cast<PyObject *>(tensor.base)), false));
+    else // An argument, a constant or an earlier result has this memory too.
+      arrays.push_back(view(nb::borrow(description), false).attr("copy")());
+  }
+}
+
+void Plan::runOnHandles(const Operands &operands, Arrays &arrays) const {
+  nb::list arguments;
+  for (const auto &[object, dtype] : operands.objects)
+    arguments.append(!dtype            ? take(PyArray_FROM_O(object.ptr()))
+                     : dtype.is_none() ? object
+                                       : reinterpret(object, dtype));
+  for (nb::handle value : function.call(nb::tuple(arguments))) {
+    const Result &result = results[arrays.size()];
+    nb::object array = reinterpret(value, result.dtype);
+    const Gpu *gpu = Array(array).gpu;
+    arrays.push_back(gpu && result.isStringPart ? transfer(array, *gpu)
+                                                : array);
+  }
+}
+
+nb::object Plan::call(Operands &operands, Arena &arena) const {
+  Arrays arrays(&arena);
+  arrays.reserve(results.size());
+  size_t numOwn = operands.objects.size();
+  if (takesSlots && capturedForm.match(captured, operands)) {
+    runOnSlots(operands, arena, arrays);
+  } else {
+    // A captured array may need converting in each call, or have been reshaped.
+    operands.objects.resize(numOwn);
+    for (nb::handle array : captured)
+      operands.objects.push_back({nb::borrow(array), nb::none()});
+    runOnHandles(operands, arrays);
+  }
+  return returned.build(operands, arrays.data());
+}

@@ -1,0 +1,1 @@
+"""From a call to a plan for `_core.Dispatcher`, which then serves its like."""

@@ -1,0 +1,37 @@
+"""Calling the compiler, and keeping what it made."""
+
+import functools
+import os
+import threading
+
+from tweeze import _core
+from tweeze._errors import check_device
+
+MAX_KERNELS = 256
+
+# A fork waits for the compiler, or the child would inherit LLVM's locks in the
+# hands of a thread that it does not have.
+_compiling = threading.RLock()
+os.register_at_fork(
+    before=_compiling.acquire,
+    after_in_parent=_compiling.release,
+    after_in_child=_compiling.release,
+)
+
+
+def compile_module(source: bytes, name: str, device: str) -> dict[str, _core.Function]:
+    check_device(device)
+    with _compiling:
+        return _core.compile(source, name, device)
+
+
+def compile_main(source: str, device: str) -> _core.Function:
+    """Compiles a trace, unless one with the same text was compiled lately."""
+    # Under the lock, the threads that miss together share one compilation.
+    with _compiling:
+        return compile_or_recall(source, device)
+
+
+@functools.lru_cache(maxsize=MAX_KERNELS)
+def compile_or_recall(source: str, device: str) -> _core.Function:
+    return compile_module(source.encode(), "<tweeze>", device)["main"]

@@ -1,0 +1,235 @@
+"""Ops that run at once, as traces of their own, or join the trace of an operand."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from types import MethodType
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from tweeze import _arrays, _core
+from tweeze._dispatch import plans
+from tweeze._dispatch.plans import Call
+from tweeze._dtypes import is_tensorflow_dtype
+from tweeze._errors import ElementTypeError, InvalidArgumentError, wrong_dtype
+from tweeze._ir import arguments, ops, patterns, traced
+from tweeze._ir.arguments import ALL_AXES, ArrayKind, Kind, StringsKind
+from tweeze._ir.patterns import Pattern
+from tweeze._ir.program import Origin, Path, Program
+from tweeze._ir.terms import FLOAT32
+from tweeze._strings import Strings
+
+MAX_PLANS = 256
+# A plan compares options with those that it was made for, so they must not change.
+_IMMUTABLE = (type(None), int, float, str, bytes, type, np.generic, np.dtype)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+Arguments = Mapping[str, Any]
+
+
+def read_strings(value: Any, name: str) -> Strings:
+    if type(value) is not Strings:
+        value = Strings._wrap(_arrays.read_strings(value, name))
+    return cast(Strings, arguments.make_readable(value))
+
+
+def read_numbers(value: Any, name: str) -> Any:
+    array = _arrays.read_numbers(value, name)
+    if array.dtype.kind in "OmM":
+        raise wrong_dtype(name, "numbers", array.dtype)
+    return arguments.make_readable(array)
+
+
+def describe(value: Any, _: Arguments) -> Kind:
+    """Lets one kernel serve every shape, and has it check spans that may be spoilt."""
+    kind = arguments.describe(value)
+    if isinstance(kind, StringsKind):
+        return kind._replace(is_trusted=value._spans.is_trusted)
+    return kind
+
+
+class Operand(NamedTuple):
+    """A parameter that takes data. Any other is an option, with a plan per value."""
+
+    # Takes a value and its name. It leaves as it is what it could have returned,
+    # since a plan takes such a value unread.
+    read: Callable[[Any, str], Any]
+    # Takes an array or a number that was read, and all the arguments.
+    describe: Callable[[Any, Arguments], Kind] = describe
+
+
+STRINGS = Operand(read_strings)
+NUMBERS = Operand(read_numbers)
+
+# Takes the arguments, and a function that runs the op with some of them replaced.
+Adapt = Callable[[Arguments, Callable[..., Any]], Any]
+Reword = Callable[[InvalidArgumentError, Arguments], InvalidArgumentError]
+
+
+def op(
+    *, adapt: Adapt | None = None, reword: Reword | None = None, **operands: Operand
+) -> Callable[[_Function], _Function]:
+    """Makes an op of a function whose first parameters take traced `operands`.
+
+    Args:
+        adapt: Gets each eager call that no plan serves as it stands.
+        reword: Gets the failure of an eager call.
+    """
+
+    def decorate(function: _Function) -> _Function:
+        return cast(_Function, Op(function, operands, adapt, reword))
+
+    return decorate
+
+
+class Op(_core.Dispatcher):
+    """It binds, pickles and shows its signature as its function would."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        operands: Mapping[str, Operand],
+        adapt: Adapt | None,
+        reword: Reword | None,
+    ) -> None:
+        super().__init__(MAX_PLANS, True, ())
+        functools.update_wrapper(self, function)
+        self._function, self._operands = function, operands
+        self._adapt, self._reword = adapt, reword
+        parameters = inspect.signature(function).parameters.values()
+        self._names = [x.name for x in parameters if x.kind != x.KEYWORD_ONLY]
+        self._readers = [
+            (position, name, operands[name].read, f"{function.__name__}: {name}")
+            for position, name in enumerate(self._names)
+            if name in operands
+        ]
+        self._defaults = {
+            x.name: x.default for x in parameters if x.default is not x.empty
+        }
+
+    def __get__(self, instance: object, owner: object = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._function, name)
+
+    def __repr__(self) -> str:
+        return repr(self._function)
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
+
+    def _miss(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        is_tracing = traced.current.get() is not None
+        if is_tracing and any(map(_is_traced, (*args, *kwargs.values()))):
+            args, kwargs = self._read(args, kwargs, is_traced=True)
+            return self._function(*args, **kwargs)
+
+        args, kwargs = self._read(args, kwargs, is_traced=False)
+        try:
+            result = self._try(args, kwargs)
+            return self._plan(args, kwargs) if result is NotImplemented else result
+        except (InvalidArgumentError, ValueError) as error:
+            self._explain(error, args, kwargs)
+            raise
+
+    def _read(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], *, is_traced: bool
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """Also makes the operands positional, which gives them one order."""
+        values, options = list(args), dict(kwargs)
+        for position, name, read, label in self._readers:
+            if position == len(values):
+                if name not in options:
+                    self._function(*args, **kwargs)  # Python words the TypeError.
+                values.append(options.pop(name))
+            if not (is_traced and _can_be_captured(values[position])):
+                values[position] = read(values[position], label)
+            elif read is read_strings:
+                term = traced.to_term(values[position])
+                ops.require_strings(traced.get_program(), label, term)
+        return tuple(values), options
+
+    def _plan(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        call = Call(args, kwargs, self._names)
+        if self._adapt is None:
+            return self._run(call)
+        given = self._defaults | dict(call.items())
+        return self._adapt(given, functools.partial(self._run, call))
+
+    def _explain(self, error: Exception, args: Any, kwargs: Any) -> None:
+        """Raises a better message than that of a kernel for all shapes, if it can."""
+        call = Call(args, kwargs, self._names)
+        given = self._defaults | dict(call.items())
+        if isinstance(error, InvalidArgumentError) and self._reword:
+            raise self._reword(error, given) from None
+        if type(error) is ValueError:
+            try:
+                with contextlib.suppress(ElementTypeError):
+                    self._trace(call, _describe_exactly)
+            except ValueError as better:
+                raise better from None
+
+    def _run(self, call: Call, **replacements: Any) -> Any:
+        if replacements:
+            call = call.map(replacements.get)
+        result = self._try(call.args, call.kwargs)
+        if result is not NotImplemented:
+            return result
+        trace = self._trace(call, None)
+        plan = trace.compile()
+        first = trace.forms.args[0]
+        if first.form == patterns.Form.ARRAY and first.subject is not first.detail:
+            # The first operand went as a carrier, and so has the result.
+            plan = plan._replace(
+                results=(plan.results[0]._replace(dtype=first.subject),)
+            )
+        options = [x for name, x in call.items() if name not in self._operands]
+        serves_others = all(map(_is_immutable, options))
+        return self._call_by(plan, call.args, call.kwargs, serves_others)
+
+    def _trace(
+        self, call: Call, describe: Callable[[Any, Arguments], Kind] | None
+    ) -> plans.Trace:
+        given = self._defaults | dict(call.items())
+
+        def describe_part(
+            value: Any, path: Path, static: frozenset[Origin]
+        ) -> Kind | Pattern | None:
+            if path[0] not in self._operands:
+                is_compared = path[0] != "name" and _is_immutable(value)
+                return patterns.constant(value) if is_compared else patterns.ANYTHING
+            if isinstance(value, list | tuple) or hasattr(value, "_TRACED_ATTRIBUTE"):
+                return None
+            if describe:
+                return describe(value, given)
+            if axes := [x.axis for x in static if x.path == path]:
+                return arguments.describe(value, axes)
+            return self._operands[path[0]].describe(value, given)
+
+        make_program = functools.partial(Program, is_eager=True)
+        device = given.get("device")
+        return plans.trace(self._function, call, describe_part, device, make_program)
+
+
+def _describe_exactly(value: Any, _: Arguments) -> Kind:
+    """Is for checking shapes, so any type stands in for one that MLIR lacks."""
+    if isinstance(value, np.ndarray) and value.dtype.kind not in "biu":
+        return ArrayKind(FLOAT32, value.shape)
+    return arguments.describe(value, ALL_AXES)
+
+
+def _is_immutable(value: Any) -> bool:
+    return isinstance(value, _IMMUTABLE) or is_tensorflow_dtype(value)
+
+
+def _is_traced(value: Any) -> bool:
+    """A shape is a list or a tuple, whose items may be traced."""
+    return traced.is_any_traced(*value if isinstance(value, list | tuple) else [value])
+
+
+def _can_be_captured(value: Any) -> bool:
+    is_plain = isinstance(value, (str, bytes, np.ndarray, *arguments.NUMBER_TYPES))
+    return is_plain or _is_traced(value)

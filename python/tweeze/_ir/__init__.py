@@ -1,0 +1,1 @@
+"""Building IR: the one tracer, which serves eager ops and `jit` alike."""
