@@ -4,7 +4,6 @@ import argparse
 import multiprocessing
 import os
 import re
-import shutil
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -83,6 +82,9 @@ def collect_costs(names: Sequence[str], scale: float) -> dict[str, Costs]:
 
 def compare(names: Sequence[str], options: argparse.Namespace) -> Iterable[str]:
     outcomes = run_repeatedly(names, options)
+    if options.publish:
+        yield report.tabulate_races(outcomes)
+        return
     yield report.tabulate_targets(outcomes)
     if any(outcome.peers for outcome in outcomes.values()):
         report.draw_chart(outcomes, options.output / CHART)
@@ -104,9 +106,7 @@ def compare(names: Sequence[str], options: argparse.Namespace) -> Iterable[str]:
 
 def find_losses(names: Sequence[str], options: argparse.Namespace) -> Iterable[str]:
     outcomes = run_repeatedly(names, options)
-    # The page has room only for the losses.
-    if not options.publish:
-        yield report.tabulate_races(outcomes, "Point")
+    yield report.tabulate_races(outcomes, "Point")
     if options.peers:
         ranked = sorted(outcomes.items(), key=lambda item: item[1].ratio)
         losses = {name: outcome for name, outcome in ranked if outcome.ratio < 1}
@@ -136,8 +136,8 @@ def parse_options() -> tuple[list[str], argparse.Namespace]:
     add("--tweeze-only", action="store_true", help="time no peer; implies --brief")
     add("--brief", action="store_true", help="measure only the times on all cores")
     add("--output", type=Path, default=ROOT / "build/bench", help="the report's folder")
-    add("--publish", action="store_true", help="also write docs/performance.md")
     add = parser.add_mutually_exclusive_group().add_argument
+    add("--publish", action="store_true", help="write the table of docs/performance.md")
     add("--sweep", action="store_true", help="look for shapes on which a peer wins")
     add("--growth", action="store_true", help="measure at ten times the size as well")
     options = parser.parse_args()
@@ -147,8 +147,7 @@ def parse_options() -> tuple[list[str], argparse.Namespace]:
     if options.runs < 1 or not options.scale > 0:
         parser.error("--runs and --scale must be positive")
     is_partial = options.filters or options.brief or options.peers != PEERS
-    has_few_runs = options.runs < 3 and not options.growth
-    if options.publish and (is_partial or options.scale != 1 or has_few_runs):
+    if options.publish and (is_partial or options.scale != 1 or options.runs < 3):
         parser.error("--publish needs --runs 3 or more, of everything, at scale 1")
 
     known = list(sweep.POINTS if options.sweep else WORKLOADS)
@@ -180,8 +179,6 @@ def main() -> None:
     print(f"{results}\n\nWritten to {path}")
     if options.publish:
         report.replace_section(PAGE, stem, results)
-    if options.publish and task is compare:
-        shutil.copyfile(options.output / CHART, PAGE.with_name(CHART))
 
 
 if __name__ == "__main__":
