@@ -92,9 +92,14 @@ def test_torch_tensor_without_storage_is_refused(make):
         tw.gather_nd(make(), [[1]])
 
 
+def test_torch_records_keep_their_fields():
+    best = torch.topk(torch.tensor([1.0, 3.0, 2.0]), 2)
+    assert tw.jit(lambda best: best.indices)(best).tolist() == [1, 2]
+
+
 def test_torch_records_and_masks_are_refused():
     with pytest.raises(ValueError, match="float32 and int64"):
-        tw.jit(lambda pair: pair[1])(torch.topk(torch.ones(3), 2))
+        tw.gather_nd(torch.topk(torch.ones(3), 2), [[1]])
     masked = torch.masked.masked_tensor(torch.ones(2), torch.tensor([True, False]))
     with pytest.raises(ValueError, match="row 1 is null"):
         tw.gather_nd(masked, [[0]])
