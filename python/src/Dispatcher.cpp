@@ -1,10 +1,8 @@
 //===- Dispatcher.cpp - From a Python call to its kernel ------------------===//
 //
-// Every eager op and every jitted function is a Dispatcher. A call runs the
-// first plan that matches its arguments, and no Python. If there is none, the
-// method
-// `_miss` of the subclass converts the arguments, or traces the function and
-// adds a plan.
+// Every eager op and every jitted function is a Dispatcher. A call runs a plan
+// that matches its arguments, and no Python. If there is none, the subclass's
+// `_miss` converts the arguments, or traces the function and adds a plan.
 //
 //===----------------------------------------------------------------------===//
 

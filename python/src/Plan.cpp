@@ -38,9 +38,8 @@ static nb::object adopt(void *buffer, size_t size) {
         reinterpret_cast<uintptr_t>(PyCapsule_GetContext(self)));
   };
   PyObject *owner = PyCapsule_New(buffer, nullptr, destroy);
+  // As the context, the size needs no second object.
   if (owner)
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the size needs no second
-    // object.
     PyCapsule_SetContext(owner, reinterpret_cast<void *>(size));
   else
     runtime::getHostAllocator().deallocate(buffer, size);

@@ -17,7 +17,6 @@ from tweeze._core import DeviceArray
 __all__ = [
     "STRING_KINDS",
     "Array",
-    "choose_device",
     "read",
     "read_as",
     "read_numbers",
@@ -68,14 +67,6 @@ def read_strings(value: Any, name: str, fill: bytes | None = None) -> Spans:
     if nulls is not None and fill is None:
         raise _errors.null_string(int(nulls.argmax()), nulls.shape)
     return spans
-
-
-def choose_device(device: str | None, *inputs: Array | Spans) -> str:
-    """Returns `device`, or for None the one that the inputs are on."""
-    if device is not None:
-        _errors.check_device(device)
-        return device
-    return next((x.device for x in inputs if isinstance(x, DeviceArray)), "cpu")
 
 
 def _refuse_nulls(found: Nullable) -> Array | Spans:

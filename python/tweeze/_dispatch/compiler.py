@@ -9,8 +9,8 @@ from tweeze._errors import check_device
 
 MAX_KERNELS = 256
 
-# A fork waits for the compiler, or the child would inherit LLVM's locks in the
-# hands of a thread that it does not have.
+# A fork waits for it, or the child would inherit it in the hands of a thread that
+# it does not have.
 _compiling = threading.RLock()
 os.register_at_fork(
     before=_compiling.acquire,

@@ -50,6 +50,11 @@ def describe(value: Any, _: Arguments) -> Kind:
     return kind
 
 
+def describe_pairs(array: Any, _: Arguments) -> Kind:
+    """Keeps the width of a matrix static."""
+    return arguments.describe_array(array, [1])
+
+
 class Operand(NamedTuple):
     """A parameter that takes data. Any other is an option, with a plan per value."""
 
@@ -152,19 +157,20 @@ class Op(_core.Dispatcher):
                 ops.require_strings(traced.get_program(), label, term)
         return tuple(values), options
 
+    def _bind(self, call: Call) -> Arguments:
+        return self._defaults | dict(call.items())
+
     def _plan(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         call = Call(args, kwargs, self._names)
         if self._adapt is None:
             return self._run(call)
-        given = self._defaults | dict(call.items())
-        return self._adapt(given, functools.partial(self._run, call))
+        return self._adapt(self._bind(call), functools.partial(self._run, call))
 
     def _explain(self, error: Exception, args: Any, kwargs: Any) -> None:
         """Raises a better message than that of a kernel for all shapes, if it can."""
         call = Call(args, kwargs, self._names)
-        given = self._defaults | dict(call.items())
         if isinstance(error, InvalidArgumentError) and self._reword:
-            raise self._reword(error, given) from None
+            raise self._reword(error, self._bind(call)) from None
         if type(error) is ValueError:
             try:
                 with contextlib.suppress(ElementTypeError):
@@ -193,7 +199,7 @@ class Op(_core.Dispatcher):
     def _trace(
         self, call: Call, describe: Callable[[Any, Arguments], Kind] | None
     ) -> plans.Trace:
-        given = self._defaults | dict(call.items())
+        given = self._bind(call)
 
         def describe_part(
             value: Any, path: Path, static: frozenset[Origin]

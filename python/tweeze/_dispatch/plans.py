@@ -53,19 +53,18 @@ class Trace(NamedTuple):
     # The pattern of each argument.
     forms: Call
     source: str
-    device: str
     results: Results
 
     def compile(self) -> Plan:
-        p = self.program
+        p, device = self.program, self.results.device
         captured = [arguments.describe_array(x, ALL_AXES).pattern for x in p.captured]
         return Plan(
             patterns.sequence(tuple, self.forms.args),
             patterns.mapping(self.forms.kwargs),
             tuple(p.captured),
             patterns.sequence(tuple, captured),
-            compile_main(self.source, self.device),
-            self.device == "cpu" and not p.devices,
+            compile_main(self.source, device),
+            device == "cpu" and not p.devices,
             tuple(self.results.described),
             self.results.returned,
         )
@@ -112,7 +111,7 @@ def _trace_once(
         traced.current.reset(token)
     arguments.settle_captures(p)
     forms = entered.map(lambda _, pair: pair[1])
-    return Trace(p, forms, p.finish(results.terms), results.device, results)
+    return Trace(p, forms, p.finish(results.terms), results)
 
 
 def _enter(

@@ -79,6 +79,21 @@ def fail_on_shapes(
     p.fail(exception, message.format(**shown))
 
 
+def require_equal(
+    p: Program,
+    message: str,
+    values: Shape,
+    bound: Shape,
+    exception: type[Exception] = ValueError,
+) -> None:
+    """Raises `exception` now if the shapes are sure to differ, or else adds a check."""
+    if clash(values, bound):
+        fail_on_shapes(p, message, values, bound, exception)
+    pairs = zip(values, bound, strict=True)
+    equal = [p.compare("eq", x, y) for x, y in pairs if x != y]
+    p.require(equal, "invalid_shape", message, values, bound)
+
+
 def broadcast(
     p: Program, op: str, shapes: Sequence[Shape], *, is_checked_by_op: bool = False
 ) -> Shape:

@@ -188,11 +188,8 @@ def stack(p: Program, terms: Sequence[Term], axis: int) -> Term:
     shape = terms[0].shape
     message = "stack: shapes [{values}] and [{bound}] differ"
     for term in terms[1:]:
-        if extents.clash(shape, term.shape):
-            extents.fail_on_shapes(p, message, shape, term.shape)
-        pairs = list(zip(shape, term.shape, strict=True))
-        equal = [p.compare("eq", x, y) for x, y in pairs if x != y]
-        p.require(equal, "invalid_shape", message, shape, term.shape)
+        extents.require_equal(p, message, shape, term.shape)
+        pairs = zip(shape, term.shape, strict=True)
         shape = tuple(y if isinstance(y, int) else x for x, y in pairs)
 
     axis = extents.normalize_axis(p, axis, len(shape) + 1, "stack")

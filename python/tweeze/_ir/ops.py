@@ -60,11 +60,7 @@ def select(p: Program, term: Term, mask: Term, axis: int) -> Term:
     """Keeps what is true in `mask`, which covers the dimensions from `axis` on."""
     covered = term.shape[axis : axis + mask.rank]
     message = "a mask of shape [{values}] does not fit the extents [{bound}]"
-    if extents.clash(mask.shape, covered):
-        extents.fail_on_shapes(p, message, mask.shape, covered, IndexError)
-    pairs = zip(mask.shape, covered, strict=True)
-    fits = [p.compare("eq", x, y) for x, y in pairs if x != y]
-    p.require(fits, "invalid_shape", message, mask.shape, covered)
+    extents.require_equal(p, message, mask.shape, covered, IndexError)
     found = nonzero(p, mask)
     if axis:
         found = numbers.broadcast_to(p, found, term.shape[:axis] + found.shape)

@@ -88,9 +88,9 @@ def _read_params(value: Any, name: str) -> Any:
 
 
 def _describe_params(params: Any, given: Arguments) -> Kind:
-    layout = _Layout.of(given)
     if isinstance(params, Strings):
         return arguments.describe(params)
+    layout = _Layout.of(given)
     slices, size = (layout.slices, layout.slice_bytes) if layout else ((), 0)
     first = params.ndim - len(slices)
     is_narrow = math.prod(slices) <= _MAX_NARROW_WIDTH or (
@@ -101,7 +101,7 @@ def _describe_params(params: Any, given: Arguments) -> Kind:
         params, range(first, params.ndim) if is_static else ()
     )
     # A kernel for wide rows must not take those that would get their own.
-    is_wide = len(slices) == 1 and size > _MAX_STATIC_BYTES and not is_static
+    is_wide = len(slices) == 1 and size > _MAX_STATIC_BYTES
     least = _MAX_STATIC_BYTES // params.dtype.itemsize + 1
     bounds = [(least, INT64_MAX) if is_wide else (n, n) for n in slices]
     return kind._replace(

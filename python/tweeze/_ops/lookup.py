@@ -6,9 +6,8 @@ import numpy as np
 
 from tweeze import _arrays, _errors
 from tweeze._dispatch import eager
-from tweeze._dispatch.eager import STRINGS, Arguments, Operand
-from tweeze._ir import arguments, inference, traced
-from tweeze._ir.arguments import Kind
+from tweeze._dispatch.eager import STRINGS, Operand
+from tweeze._ir import inference, traced
 from tweeze._ir.terms import INT64, DType, Shape
 from tweeze._ir.traced import Traced
 from tweeze._ops.defaults import to_default
@@ -76,11 +75,7 @@ def _read_vocabulary(value: Any, _: str) -> Vocabulary:
     return value
 
 
-def _describe_table(array: Any, _: Arguments) -> Kind:
-    return arguments.describe_array(array, [1])
-
-
-@eager.op(input=STRINGS, vocabulary=Operand(_read_vocabulary, _describe_table))
+@eager.op(input=STRINGS, vocabulary=Operand(_read_vocabulary, eager.describe_pairs))
 def lookup(
     input: Any,
     vocabulary: Vocabulary,

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 from tweeze._arrays.spans import Compiled, Spans
 from tweeze._dispatch import eager
 from tweeze._errors import InvalidArgumentError, Kind
-from tweeze._ir import arguments, inference, traced
+from tweeze._ir import inference, traced
 from tweeze._ir.terms import BYTES, INT32, INT64, DType
 from tweeze._strings import Strings
 
@@ -27,11 +27,9 @@ def _pack(strings: Any, offset: DType) -> Any:
     return tuple(traced.Traced(p, part) for part in parts)
 
 
-def _describe_pairs(pairs: Any, _: eager.Arguments) -> arguments.Kind:
-    return arguments.describe_array(pairs, [1])
-
-
-@eager.op(pairs=eager.Operand(eager.read_numbers, _describe_pairs), data=eager.NUMBERS)
+@eager.op(
+    pairs=eager.Operand(eager.read_numbers, eager.describe_pairs), data=eager.NUMBERS
+)
 def _pack_pairs(pairs: Any, data: Any, offset: DType) -> Any:
     """Only a stride that is known lets the spans load as vectors."""
     p = traced.get_program()
